@@ -1,0 +1,38 @@
+# Every target installs what it needs into .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*)
+# The pictures for `make model` and `make bench`. docs/model.md gives the layout.
+DATA ?= ../shared/data
+
+.PHONY: sample install test test-system lint bench model
+
+sample: install
+	$(BIN)/edgescene run --sample --duration 10
+
+install: .venv/has-export
+
+test: .venv/has-dev
+	$(BIN)/python -m pytest
+
+test-system: .venv/has-dev
+	$(BIN)/python -m pytest -m system
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks --data $(DATA)
+
+model: .venv/has-torch
+	$(BIN)/python -m export.builtin --data $(DATA)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-%: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

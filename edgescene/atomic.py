@@ -1,0 +1,37 @@
+"""Output files appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edgescene.errors import OutputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` if the block ends without an error.
+
+    The draft is created on entry, so a place that cannot be written fails before the work starts.
+    """
+    try:
+        if path.exists() and not path.is_file():
+            yield path  # a pipe or a device such as /dev/null must not be replaced by a file
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".edgescene-{os.urandom(6).hex()}.part")
+        draft.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            with draft.open("ab") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(
+            f"cannot write {path}: {error.strerror or error}; choose another place"
+        ) from error

@@ -1,0 +1,1 @@
+"""Geometry: normalizers give matrices, and one resampling applies them."""

@@ -1,0 +1,3 @@
+from edgescene.sources.frame import Matrix, Pixels
+
+def solve(pixels: Pixels, blue_first: bool, black: int, out: Matrix) -> bool: ...

@@ -1,0 +1,18 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from edgescene.sources.frame import Matrix, Pixels
+
+def resample_packed(
+    pixels: Pixels, blue_first: bool, view: Matrix, out: NDArray[np.float32]
+) -> None: ...
+def resample_yuv(
+    y: Pixels,
+    u: Pixels,
+    v: Pixels,
+    red: float,
+    blue: float,
+    full_range: bool,
+    view: Matrix,
+    out: NDArray[np.float32],
+) -> None: ...

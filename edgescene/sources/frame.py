@@ -1,0 +1,101 @@
+"""A picture in the layout that its source delivered, with its time."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+Matrix = NDArray[np.float64]
+PixelFormat = Literal["rgb", "bgr", "yuv"]
+YuvStandard = Literal["bt601", "bt709", "bt2020"]
+
+
+class YuvCoding(NamedTuple):
+    """How Y, U and V stand for colours. Limited range puts black at 16 and white at 235."""
+
+    standard: YuvStandard = "bt601"
+    full_range: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Pixels are shared with the caller, never changed, and converted only when resampled.
+
+    Attributes:
+        planes: uint8 arrays of shape (height, width, bytes a pixel). `rgb` and `bgr` have one, of
+            three or four bytes (the fourth is ignored). `yuv` has three, of one byte each.
+        time: seconds since the first frame of a video, or `time.monotonic()` for a live source.
+        orientation: for a picture stored turned or mirrored, the 3x3 matrix from the upright unit
+            square to the stored one.
+    """
+
+    planes: tuple[Pixels, ...]
+    format: PixelFormat
+    time: float = 0.0
+    coding: YuvCoding = YuvCoding()  # noqa: RUF009 (it is immutable)
+    orientation: Matrix | None = None
+
+    def __post_init__(self) -> None:
+        # The kernels trust these checks.
+        count, depths = (3, (1,)) if self.format == "yuv" else (1, (3, 4))
+        if self.format not in ("rgb", "bgr", "yuv") or len(self.planes) != count:
+            raise ValueError(f"{len(self.planes)} planes do not make a {self.format!r} frame")
+        for plane in self.planes:
+            if plane.dtype != np.uint8:
+                raise ValueError(f"pixels must be uint8 from 0 to 255, not {plane.dtype}")
+            if plane.ndim != 3 or plane.shape[2] not in depths or plane.size == 0:
+                raise ValueError(
+                    f"pixels must have shape (height, width, {' or '.join(map(str, depths))}),"
+                    f" not {plane.shape}"
+                )
+        object.__setattr__(self, "planes", tuple(map(_with_contiguous_rows, self.planes)))
+
+    @classmethod
+    def from_rgb(cls, pixels: Pixels, time: float = 0.0) -> Self:
+        """From RGB, RGBX or grey pixels."""
+        if pixels.ndim == 2 or pixels.shape[2:] == (1,):
+            pixels = np.dstack([pixels] * 3)
+        return cls((pixels,), "rgb", time)
+
+    @classmethod
+    def from_bgr(cls, pixels: Pixels, time: float = 0.0) -> Self:
+        """From BGR or BGRX pixels, as OpenCV gives them."""
+        return cls((pixels,), "bgr", time)
+
+    @classmethod
+    def from_yuv420(
+        cls,
+        buffer: Pixels,
+        width: int | None = None,
+        time: float = 0.0,
+        *,
+        standard: YuvStandard = "bt601",
+        full_range: bool = False,
+    ) -> Self:
+        """From an I420 array of shape (height * 3 / 2, stride), as picamera2 gives it.
+
+        Give `width` if the rows are padded beyond the picture.
+        """
+        if buffer.ndim != 2 or buffer.shape[0] % 3 or buffer.shape[1] % 2:
+            raise ValueError(f"YUV420 has shape (height * 3 / 2, even stride), not {buffer.shape}")
+        height, stride = buffer.shape[0] * 2 // 3, buffer.shape[1]
+        width = width or stride
+        chroma = buffer[height:].reshape(2, height // 2, stride // 2, 1)[:, :, : (width + 1) // 2]
+        planes = (buffer[:height, :width, None], *chroma)
+        return cls(planes, "yuv", time, YuvCoding(standard, full_range))
+
+    @property
+    def width(self) -> int:
+        """As stored, before `orientation`."""
+        return int(self.planes[0].shape[1])
+
+    @property
+    def height(self) -> int:
+        """As stored, before `orientation`."""
+        return int(self.planes[0].shape[0])
+
+
+def _with_contiguous_rows(plane: Pixels) -> Pixels:
+    return plane if plane[0].flags.c_contiguous else np.ascontiguousarray(plane)

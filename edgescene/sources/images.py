@@ -1,0 +1,80 @@
+"""The one loader of still pictures, for classifying and for teaching."""
+
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from edgescene.errors import InputError
+from edgescene.sources.frame import Frame, Pixels
+from edgescene.sources.opening import open_file
+
+# Pillow knows more, but some of those start other programs or claim video files.
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
+# JPEG can be decoded at 1/2, 1/4 or 1/8 scale. This much still leaves detail for a tilted view.
+_ENOUGH_DETAIL = (640, 640)
+
+
+def is_image(path: Path) -> bool:
+    """Judged by content, since names lie."""
+    try:
+        with open_file(path) as file, warnings.catch_warnings(action="ignore"):
+            _identify(file)
+    except Image.DecompressionBombError:
+        pass  # a picture all the same: read_image will refuse it
+    except Exception:  # it is unreadable, or only begins as a picture does
+        return False
+    return True
+
+
+def read_image(path: Path) -> Frame:
+    """The picture as a viewer would show it. Of an animation, the first frame."""
+    file = open_file(path)
+    try:
+        # Pillow warns of odd metadata, which does not change the pixels.
+        with file, warnings.catch_warnings(action="ignore"):
+            image = _identify(file)
+            image.draft(None, _ENOUGH_DETAIL)
+            return frame_of(image)
+    except UnidentifiedImageError as error:
+        raise InputError(
+            f"{path}: not a picture that can be read; save it as JPEG or PNG"
+        ) from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path}: too many pixels ({error}); scale it down") from error
+    except Exception as error:  # Pillow's decoders raise all kinds
+        raise InputError(f"{path}: damaged picture ({error}); copy or save it again") from error
+
+
+def frame_of(image: Image.Image) -> Frame:
+    """A Pillow image of any mode, turned upright, with transparent parts black."""
+    image.load()
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith(("I", "F")):
+        return Frame.from_rgb(_to_8_bits(image))
+    if image.has_transparency_data:
+        backdrop = Image.new("RGBA", image.size, "black")
+        image = Image.alpha_composite(backdrop, image.convert("RGBA"))
+    return Frame.from_rgb(np.asarray(image.convert("RGB")))
+
+
+def _identify(file: BinaryIO) -> Image.Image:
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except UnidentifiedImageError:
+        import pillow_heif  # slow to load, so only when nothing else fits
+
+        pillow_heif.register_heif_opener()
+        return Image.open(file, formats=("HEIF",))
+
+
+def _to_8_bits(image: Image.Image) -> Pixels:
+    """Pillow's own conversion would clip deep grey pictures to white."""
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+    # 32-bit pictures do not state their white, so take the first usual one that holds them.
+    whites = [65535] if image.mode.startswith("I;16") else [1, 255, 65535]
+    peak = values.max()
+    white = next((white for white in whites if peak <= 1.5 * white), peak)
+    return np.asarray((values * (255 / white)).round().clip(max=255), np.uint8)

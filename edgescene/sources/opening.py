@@ -1,0 +1,24 @@
+"""Opening an input file, with one wording for the ways in which that fails."""
+
+import stat
+from pathlib import Path
+from typing import BinaryIO
+
+from edgescene.errors import InputError
+
+
+def open_file(path: Path) -> BinaryIO:
+    try:
+        status = path.stat()
+        # Opening a pipe would wait, and looking at its start would use that up.
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path}: a folder, pipe or device; give a picture or video file")
+        if not status.st_size:
+            raise InputError(f"{path}: the file is empty; copy it again")
+        return path.open("rb")
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: {error.strerror}; check the path and its permissions")

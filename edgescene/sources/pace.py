@@ -1,0 +1,32 @@
+"""When a live source hands over its frames."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+DEFAULT_FPS = 5.0
+
+
+@dataclass(frozen=True)
+class Pace:
+    """At most `fps` frames a second, for `duration` seconds from the first."""
+
+    fps: float = DEFAULT_FPS
+    duration: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not (0 < self.fps < math.inf and self.duration > 0):
+            raise ValueError("fps and duration must be more than 0")
+
+    def ticks(self) -> Iterator[float]:
+        """Sleep until each frame is due, and give the seconds gone. A missed turn is lost."""
+        start, due = time.monotonic(), 0.0
+        while due < self.duration - 1e-9:
+            sleep_until(start + due)
+            yield due
+            due = max(due + 1 / self.fps, time.monotonic() - start)
+
+
+def sleep_until(moment: float) -> None:
+    time.sleep(max(0, moment - time.monotonic()))

@@ -1,0 +1,79 @@
+"""A Raspberry Pi camera module, through picamera2."""
+
+import logging
+import os
+from typing import Any
+
+from edgescene.errors import CameraError
+from edgescene.sources.frame import Frame, YuvStandard
+from edgescene.sources.newest import SILENCE, Feed
+
+# YUV420 is what the image processor makes anyway, and has no channel order to mistake.
+_STREAM = {"format": "YUV420", "size": (640, 480)}
+_STANDARDS: dict[str, YuvStandard] = {"Rec709": "bt709", "Rec2020": "bt2020"}
+
+
+class NoCameraModuleError(CameraError):
+    """No camera module can be reached, so another kind of camera may stand in."""
+
+
+def picamera_feed() -> Feed:
+    camera = _open()
+    try:
+        camera.configure(camera.create_video_configuration(dict(_STREAM), buffer_count=4))
+        configured = camera.camera_configuration()
+        stream, colours = configured["main"], configured["colour_space"]
+        if stream["format"] != _STREAM["format"]:  # libcamera substitutes without a word
+            raise CameraError(f"the camera gives {stream['format']}, not YUV420; try --source 0")
+        camera.start()
+        while True:
+            request = camera.capture_request(wait=SILENCE)
+            try:
+                pixels = request.make_array("main")
+                exposed = request.get_metadata()["SensorTimestamp"] / 1e9
+            finally:
+                request.release()
+            yield Frame.from_yuv420(
+                pixels,
+                stream["size"][0],
+                exposed,
+                standard=_STANDARDS.get(colours.ycbcrEncoding.name, "bt601"),
+                full_range=colours.range.name == "Full",
+            )
+    except (TimeoutError, RuntimeError, OSError) as error:
+        cause = str(error) or "it sends no frames"
+        raise CameraError(f"the camera failed ({cause}); check its ribbon cable") from error
+    finally:
+        camera.cancel_all_and_flush()  # a capture that timed out would make close() hang
+        camera.close()
+
+
+def _open() -> Any:
+    # Both libraries would print their own account of what our errors already say.
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
+    logging.getLogger("picamera2").disabled = logging.getLogger("picamera2.picamera2").disabled = (
+        True
+    )
+    try:
+        from picamera2 import Picamera2
+    except (ImportError, ValueError) as error:  # ValueError: it was built for another NumPy
+        raise NoCameraModuleError(
+            f"picamera2 does not load ({error}); on a Pi, run `sudo apt install python3-picamera2`"
+            " and use a virtual environment made with --system-site-packages, keeping its NumPy"
+        ) from error
+    # libcamera lists USB cameras too, but cannot make YUV420 from them.
+    modules = [each for each in Picamera2.global_camera_info() if "/usb" not in each["Id"]]
+    if not modules:
+        raise NoCameraModuleError(
+            "no camera module is connected; check its cable, then `rpicam-hello --list-cameras`"
+        )
+    try:
+        return Picamera2(modules[0]["Num"])
+    except RuntimeError as error:
+        cause = str(error.__cause__ or error)
+        if "busy" in cause:
+            raise CameraError(
+                "the camera is in use by another program; find it with `fuser -v /dev/media*`"
+                " and stop it"
+            ) from error
+        raise CameraError(f"the camera does not open ({cause}); check its ribbon cable") from error
