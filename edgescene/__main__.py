@@ -1,0 +1,3 @@
+from edgescene.cli.main import main
+
+main()

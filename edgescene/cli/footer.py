@@ -1,0 +1,48 @@
+"""A progress bar or status line at the foot of a terminal. Elsewhere nothing is shown."""
+
+import sys
+import time
+from typing import Self
+
+from edgescene.outputs.text import for_terminal
+
+_ERASE_LINE = "\r\x1b[K"
+_NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"
+_REDRAW = 0.1  # seconds
+_BAR_WIDTH = 24
+
+
+class Footer:
+    """One line on standard error. Call `erase` before printing anything else."""
+
+    def __init__(self, delay: float = 0.0) -> None:
+        """Work that takes less than `delay` seconds shows nothing."""
+        self._stage, self._stage_started = "", time.monotonic()
+        self._next_draw = self._stage_started + delay
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        erase()
+
+    def status(self, text: str) -> None:
+        if sys.stderr.isatty() and time.monotonic() >= self._next_draw:
+            self._next_draw = time.monotonic() + _REDRAW
+            _draw(f"{_NO_WRAP}{for_terminal(text)}{_WRAP}")
+
+    def progress(self, stage: str, share: float) -> None:
+        if stage != self._stage:
+            self._stage, self._stage_started = stage, time.monotonic()
+        bar = ("#" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
+        left = (time.monotonic() - self._stage_started) * (1 - share) / share if share else 0
+        self.status(f"{stage} [{bar}] {share:.0%}, {left // 60:.0f}:{int(left % 60):02} left")
+
+
+def erase() -> None:
+    if sys.stderr.isatty():
+        _draw("")
+
+
+def _draw(text: str) -> None:
+    print(_ERASE_LINE + text, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,27 @@
+"""Messages for people. They go to standard error, one line each."""
+
+import logging
+import sys
+from typing import NoReturn
+
+import typer
+
+from edgescene.cli.footer import erase
+from edgescene.outputs.text import for_terminal
+
+
+def complain(message: object) -> None:
+    erase()
+    print(f"edgescene: {for_terminal(str(message))}", file=sys.stderr, flush=True)
+
+
+def wrong_usage(message: str) -> NoReturn:
+    complain(message)
+    raise typer.Exit(2)
+
+
+class MessageHandler(logging.Handler):
+    """Shows the library's warnings."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())

@@ -1,0 +1,1 @@
+"""Teaching new labels. Workstation only: it needs the `export` extra."""

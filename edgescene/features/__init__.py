@@ -1,0 +1,1 @@
+"""From a view of a frame to a vector of features."""

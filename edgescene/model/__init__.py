@@ -1,0 +1,1 @@
+"""The model file, and the model that classifies with it."""

@@ -1,0 +1,60 @@
+"""What a model answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Setting = Literal["indoor", "outdoor"]
+UNKNOWN = "unknown"
+
+
+class Guess(NamedTuple):
+    label: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The scene in one picture.
+
+    Attributes:
+        label: the most probable label, or `unknown` for a blank picture.
+        confidence: the calibrated probability that `label` is right.
+        setting: `indoor` or `outdoor`, if the model states one for the label.
+        labels: the labels that the model knows.
+        probabilities: one for each of `labels`, supposing that one of them is right.
+    """
+
+    label: str
+    confidence: float
+    setting: Setting | None
+    labels: tuple[str, ...] = field(repr=False)
+    probabilities: NDArray[np.float32] = field(repr=False, compare=False)
+
+    def top(self, count: int = 5) -> list[Guess]:
+        """The most probable known labels, best first."""
+        best = np.argsort(-self.probabilities, kind="stable")[: max(count, 0)]
+        return [Guess(self.labels[index], float(self.probabilities[index])) for index in best]
+
+    def scores(self) -> NDArray[np.float32]:
+        """For smoothing over time: a probability for each of `labels`, and last for `unknown`."""
+        unknown = self.confidence if self.label == UNKNOWN else 0.0
+        return np.append(self.probabilities * (1 - unknown), unknown).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One scene in a video, from `start` to `end` in seconds since the first frame.
+
+    `confidence` is the label's mean probability over that time. `complete` is false for every
+    segment of a video that is damaged or cut short.
+    """
+
+    start: float
+    end: float
+    label: str
+    confidence: float
+    setting: Setting | None
+    complete: bool = True

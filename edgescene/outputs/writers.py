@@ -1,0 +1,29 @@
+"""JSON Lines and CSV. A writer is a function that puts one record on an open stream."""
+
+import csv
+import json
+from collections.abc import Callable
+from typing import TextIO
+
+from edgescene.outputs.records import Record
+from edgescene.outputs.text import for_spreadsheet
+
+Writer = Callable[[Record], None]
+_CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "complete")
+
+
+def jsonl_writer(stream: TextIO) -> Writer:
+    return lambda record: print(json.dumps(record, ensure_ascii=False), file=stream, flush=True)
+
+
+def csv_writer(stream: TextIO) -> Writer:
+    """Pictures and segments share the columns; a picture leaves the times empty."""
+    rows = csv.writer(stream)
+    rows.writerow(_CSV_COLUMNS)
+
+    def write(record: Record) -> None:
+        cells = map(record.get, _CSV_COLUMNS)
+        rows.writerow(for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells)
+        stream.flush()
+
+    return write
