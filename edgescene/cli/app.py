@@ -17,7 +17,9 @@ for command in (classify.classify, run.run, export.export, info.info):
 
 
 @app.callback(invoke_without_command=True)
-def overview(version: Annotated[bool, typer.Option("--version", help="Show it.")] = False) -> None:
+def overview(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
     """Tell what kind of place a camera, a video or a photograph shows."""
     if version:
         print(f"edgescene {__version__}")

@@ -43,7 +43,7 @@ Normalize = Annotated[
     Method | None,
     typer.Option(help="Undo distortion first. The default is the model's own method."),
 ]
-Threads = Annotated[int, typer.Option(min=1, max=256, help="Threads for the network.")]
+Threads = Annotated[int, typer.Option(metavar="N", min=1, max=256, help="Threads for the network.")]
 MinScene = Annotated[
     float,
     typer.Option(metavar="SECONDS", callback=not_negative, help="The shortest scene to report."),
@@ -60,10 +60,10 @@ VideoFps = Annotated[
 
 def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse to write over an input, or over a picture or video that was surely meant as one."""
-    if os.path.isdir(output):  # noqa: PTH112 (Path's own tests raise if they may not look)
+    if os.path.isdir(output):
         wrong_usage(f"{output}: a folder; give --output the name of a file")
-    if not os.path.isfile(output):  # noqa: PTH113
+    if not os.path.isfile(output):
         return
-    is_input = any(os.path.exists(path) and output.samefile(path) for path in inputs)  # noqa: PTH110
+    is_input = any(os.path.exists(path) and output.samefile(path) for path in inputs)
     if is_input or has_media_name(output) or is_image(output):
         wrong_usage(f"{output}: an input would be overwritten; give --output another name")

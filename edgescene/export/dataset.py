@@ -1,6 +1,7 @@
 """A folder with one subfolder of pictures for each label."""
 
 import logging
+import os
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,7 @@ def labelled_files(folder: Path, skip: Callable[[InputError], None]) -> dict[str
     """Each label's files, in order of name. What cannot be used goes to `skip`."""
     files: dict[str, list[Path]] = {}
     for entry in visible_entries(folder):
-        if not entry.is_dir():
+        if not os.path.isdir(entry):
             if has_media_name(entry):
                 log.warning(
                     "%s: left out, as it has no label; move it into a label's folder", entry

@@ -41,7 +41,7 @@ class Prediction:
     def scores(self) -> NDArray[np.float32]:
         """For smoothing over time: a probability for each of `labels`, and last for `unknown`."""
         unknown = self.confidence if self.label == UNKNOWN else 0.0
-        return np.append(self.probabilities * (1 - unknown), unknown).astype(np.float32)
+        return np.concatenate([self.probabilities * (1 - unknown), [unknown]], dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,13 @@ def has_media_name(path: Path) -> bool:
     return path.suffix.lower() in _MEDIA_SUFFIXES
 
 
+def is_motion_jpeg(path: Path) -> bool:
+    """The one kind known by its name, since it begins just as a photograph does."""
+    return path.suffix.lower() in (".mjpeg", ".mjpg")
+
+
 def is_still(path: Path) -> bool:
-    """Whether to read a file as one picture. Raw Motion JPEG begins just as a photograph does."""
-    return path.suffix.lower() not in (".mjpeg", ".mjpg") and is_image(path)
+    return not is_motion_jpeg(path) and is_image(path)
 
 
 def visible_entries(folder: Path) -> list[Path]:
@@ -41,7 +45,7 @@ def find_media(path: Path) -> list[Path | InputError]:
 
     A folder that cannot be used stands in the list as its error, so that it stops nothing else.
     """
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises if it may not look)
+    if not os.path.isdir(path):
         return [path]
     empty = InputError(f"{path}: no pictures or videos in this folder; check the path")
     return list(_walk(path, frozenset())) or [empty]

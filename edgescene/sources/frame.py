@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Pixels = NDArray[np.uint8]
 Matrix = NDArray[np.float64]
@@ -95,6 +95,14 @@ class Frame:
     def height(self) -> int:
         """As stored, before `orientation`."""
         return int(self.planes[0].shape[0])
+
+
+def orientation_from(axes: ArrayLike) -> Matrix:
+    """`Frame.orientation` from its upper left 2x2 part, whose entries are 0, 1 and -1."""
+    orientation = np.eye(3)
+    orientation[:2, :2] = axes
+    orientation[:2, 2] = orientation[:2, :2].sum(axis=1) < 0
+    return orientation
 
 
 def _with_contiguous_rows(plane: Pixels) -> Pixels:

@@ -5,16 +5,26 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from edgescene.errors import InputError
-from edgescene.sources.frame import Frame, Pixels
+from edgescene.sources.frame import Frame, Pixels, orientation_from
 from edgescene.sources.opening import open_file
 
 # Pillow knows more, but some of those start other programs or claim video files.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 # JPEG can be decoded at 1/2, 1/4 or 1/8 scale. This much still leaves detail for a tilted view.
 _ENOUGH_DETAIL = (640, 640)
+# For each EXIF orientation, the matrix from upright directions to stored ones.
+_EXIF_AXES: dict[object, list[list[int]]] = {
+    2: [[-1, 0], [0, 1]],
+    3: [[-1, 0], [0, -1]],
+    4: [[1, 0], [0, -1]],
+    5: [[0, 1], [1, 0]],
+    6: [[0, 1], [-1, 0]],
+    7: [[0, -1], [-1, 0]],
+    8: [[0, -1], [1, 0]],
+}
 
 
 def is_image(path: Path) -> bool:
@@ -49,15 +59,19 @@ def read_image(path: Path) -> Frame:
 
 
 def frame_of(image: Image.Image) -> Frame:
-    """A Pillow image of any mode, turned upright, with transparent parts black."""
-    image.load()
-    image = ImageOps.exif_transpose(image)
+    """A Pillow image of any mode, with its orientation, and with transparent parts black."""
+    image.load()  # first, because loading a TIFF applies its orientation and removes the tag
+    axes = _EXIF_AXES.get(image.getexif().get(ExifTags.Base.Orientation))
+    return Frame((_to_rgb(image),), "rgb", orientation=orientation_from(axes) if axes else None)
+
+
+def _to_rgb(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
-        return Frame.from_rgb(_to_8_bits(image))
-    if image.has_transparency_data:
+        image = Image.fromarray(_to_8_bits(image))
+    elif image.has_transparency_data:
         backdrop = Image.new("RGBA", image.size, "black")
         image = Image.alpha_composite(backdrop, image.convert("RGBA"))
-    return Frame.from_rgb(np.asarray(image.convert("RGB")))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _identify(file: BinaryIO) -> Image.Image:

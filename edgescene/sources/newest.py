@@ -11,12 +11,13 @@ from edgescene.sources.pace import Pace
 # Opens its device at the first `next`, and releases it when closed.
 Feed = Generator[Frame, None, None]
 
-SILENCE = 10.0  # seconds without a frame after which a feed has stalled
+READ_TIMEOUT = 8.0  # seconds after which a feed should give up by itself, and clean up
+_SILENCE = 10.0  # seconds without a frame after which it is abandoned
 _OPENING = 30.0  # importing picamera2 and starting a camera is slow on a small Pi
 _CLOSING = 3.0  # a stuck read must not hold up the exit
 
 
-def newest(feed: Feed, pace: Pace, name: str, silence: float = SILENCE) -> Feed:
+def newest(feed: Feed, pace: Pace, name: str, silence: float = _SILENCE) -> Feed:
     """The feed's newest frame at each tick. Older ones are dropped, and none comes twice."""
     reader = _Reader(feed, name)
     try:
@@ -37,13 +38,14 @@ class _Reader:
         self._news = threading.Condition()
         self._frame: Frame | None = None
         self._failure: Exception | None = None
-        self._ended = self._stopping = False
+        self._ended = self._stopping = self._stuck = False
         self._thread = threading.Thread(target=self._drain, args=[feed], daemon=True)
         self._thread.start()
 
     def wait(self, seconds: float) -> None:
         with self._news:
             if not self._news.wait_for(lambda: self._frame or self._ended, seconds):
+                self._stuck = True
                 raise CameraError(
                     f"{self._name}: no frame for {seconds:g} s; check its cable or connection"
                 )
@@ -59,7 +61,7 @@ class _Reader:
 
     def stop(self) -> None:
         self._stopping = True
-        self._thread.join(_CLOSING)
+        self._thread.join(0 if self._stuck else _CLOSING)
 
     def _drain(self, feed: Feed) -> None:
         try:

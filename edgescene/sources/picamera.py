@@ -6,7 +6,7 @@ from typing import Any
 
 from edgescene.errors import CameraError
 from edgescene.sources.frame import Frame, YuvStandard
-from edgescene.sources.newest import SILENCE, Feed
+from edgescene.sources.newest import READ_TIMEOUT, Feed
 
 # YUV420 is what the image processor makes anyway, and has no channel order to mistake.
 _STREAM = {"format": "YUV420", "size": (640, 480)}
@@ -27,7 +27,7 @@ def picamera_feed() -> Feed:
             raise CameraError(f"the camera gives {stream['format']}, not YUV420; try --source 0")
         camera.start()
         while True:
-            request = camera.capture_request(wait=SILENCE)
+            request = camera.capture_request(wait=READ_TIMEOUT)
             try:
                 pixels = request.make_array("main")
                 exposed = request.get_metadata()["SensorTimestamp"] / 1e9

@@ -7,7 +7,7 @@ import av
 
 from edgescene.errors import CameraError
 from edgescene.sources.decoded import orientation_of, to_frame
-from edgescene.sources.newest import SILENCE, Feed
+from edgescene.sources.newest import READ_TIMEOUT, Feed
 from edgescene.sources.pace import sleep_until
 
 
@@ -22,7 +22,7 @@ def stream_feed(url: str) -> Feed:
     options = {"rtsp_flags": "prefer_tcp"}
     try:
         with av.open(
-            url, container_options=options, timeout=SILENCE, metadata_errors="replace"
+            url, container_options=options, timeout=READ_TIMEOUT, metadata_errors="replace"
         ) as c:
             if not c.streams.video:
                 raise CameraError(f"{name}: carries no video; check the address")
@@ -38,6 +38,8 @@ def stream_feed(url: str) -> Feed:
 def _frames(container: av.container.InputContainer, is_recording: bool) -> Feed:
     origin, orientation = None, None
     for packet in container.demux(video=0):
+        if not packet.size and not is_recording:
+            return  # what the decoder still holds is as old as the silence that ended the stream
         try:
             frames = container.streams.video[0].decode(packet)
         except av.InvalidDataError:

@@ -1,7 +1,9 @@
 """Recorded video, sampled by presentation time."""
 
+import io
 import logging
 import math
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +14,7 @@ from av.container import InputContainer
 
 from edgescene.errors import IncompleteVideoError, InputError
 from edgescene.sources.decoded import orientation_of, to_frame
+from edgescene.sources.files import is_motion_jpeg
 from edgescene.sources.frame import Frame
 from edgescene.sources.opening import open_file
 
@@ -84,7 +87,7 @@ class Video:
 
     def share_read(self) -> float:
         """From 0 to 1, by bytes, since not every file states its length."""
-        return self._file.tell() / (self._container.size or math.inf)
+        return self._file.tell() / os.fstat(self._file.fileno()).st_size
 
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
         usual_length = 1 / float(self._raw_rate or self._stream.guessed_rate or _FALLBACK_RATE)
@@ -162,17 +165,20 @@ class Video:
 
 
 def _open_container(file: BinaryIO, path: Path) -> InputContainer:
-    """From an open file, so that any name works and none is taken for a URL or a pattern."""
+    """By content alone. FFmpeg would take some names for a URL, a pattern or another format."""
+    nameless = io.FileIO(file.fileno(), closefd=False)
     # With no protocol allowed, a playlist cannot make us read other files or the network.
     options = {"protocol_whitelist": "none"}
     try:
-        return av.open(file, "r", container_options=options, metadata_errors="replace")
+        return av.open(nameless, "r", container_options=options, metadata_errors="replace")
     except (av.FFmpegError, OSError) as error:
         raise _not_media(path) from error
 
 
 def _picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
-    if container.format.name in _TEXT_FORMATS or container.format.name == "image2":
+    # A picture that Pillow could not read is damaged, and must not pass as a very short video.
+    is_picture = container.format.name.endswith("_pipe") and not is_motion_jpeg(path)
+    if is_picture or container.format.name in _TEXT_FORMATS:
         raise _not_media(path)
     cover_art = av.stream.Disposition.attached_pic
     streams = [each for each in container.streams.video if not each.disposition & cover_art]
