@@ -2,6 +2,7 @@
 
 import re
 import time
+from typing import Any
 
 import av
 
@@ -18,36 +19,43 @@ def without_secrets(url: str) -> str:
 
 def stream_feed(url: str) -> Feed:
     name = without_secrets(url)
-    # Over UDP, lost packets smear the picture.
-    options = {"rtsp_flags": "prefer_tcp"}
     try:
         with av.open(
-            url, container_options=options, timeout=READ_TIMEOUT, metadata_errors="replace"
-        ) as c:
-            if not c.streams.video:
+            url,
+            container_options={"rtsp_flags": "prefer_tcp"},  # over UDP, lost packets smear
+            timeout=READ_TIMEOUT,
+            metadata_errors="replace",
+        ) as container:
+            if not container.streams.video:
                 raise CameraError(f"{name}: carries no video; check the address")
-            yield from _frames(c, is_recording=bool(c.duration))
-            if not c.duration:
-                raise CameraError(f"{name}: the stream has ended; check the camera that sends it")
+            is_recording = bool(container.duration)
+            yield from _frames(container, is_recording)
     except av.FFmpegError as error:
         # FFmpeg's own message holds the whole URL.
         cause = "no answer in time" if isinstance(error, av.error.ExitError) else error.strerror
         raise CameraError(f"{name}: {cause}; check the address and the network") from None
+    if not is_recording:
+        raise CameraError(f"{name}: the stream has stopped; check the camera that sends it")
 
 
 def _frames(container: av.container.InputContainer, is_recording: bool) -> Feed:
-    origin, orientation = None, None
+    origin, orientation, asked = None, None, time.monotonic()
     for packet in container.demux(video=0):
-        if not packet.size and not is_recording:
-            return  # what the decoder still holds is as old as the silence that ended the stream
-        try:
-            frames = container.streams.video[0].decode(packet)
-        except av.InvalidDataError:
-            continue  # a stream joined midway, or a lost packet: the next key frame mends it
-        for decoded in frames:
+        # On a time-out FFmpeg first hands over what it was holding back, which is stale by then.
+        if not is_recording and time.monotonic() - asked >= READ_TIMEOUT - 1:
+            return
+        for decoded in _decode(container.streams.video[0], packet):
             stamp = decoded.time or 0.0
             if origin is None:
                 origin, orientation = time.monotonic() - stamp, orientation_of(decoded)
             if is_recording:  # it arrives as fast as the network allows
                 sleep_until(origin + stamp)
             yield to_frame(decoded, time.monotonic(), orientation)
+        asked = time.monotonic()
+
+
+def _decode(stream: av.VideoStream, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
+    try:
+        return stream.decode(packet)
+    except av.InvalidDataError:
+        return []  # a stream joined midway, or a lost packet: the next key frame mends it
