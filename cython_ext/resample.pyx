@@ -1,5 +1,6 @@
 """A frame's planes to the planar RGB floats of one view. edgescene.normalize.resample checks."""
 
+from libc.math cimport sqrt
 from libc.stdint cimport uint8_t
 
 from plane cimport as_plane, plane_t
@@ -76,3 +77,18 @@ cdef int resample_plane(
     elif resize_plane(plane, box, transposed, outs, size):
         raise MemoryError
     return 0
+
+
+def contrast(const float[:, :, ::1] picture):
+    """The largest of the channels' standard deviations, over every third row and column."""
+    cdef double total, squares, count, largest = 0
+    cdef Py_ssize_t channel, y, x
+    for channel in range(picture.shape[0]):
+        total = squares = count = 0
+        for y in range(0, picture.shape[1], 3):
+            for x in range(0, picture.shape[2], 3):
+                total += picture[channel, y, x]
+                squares += <double>picture[channel, y, x] ** 2
+                count += 1
+        largest = max(largest, squares / count - (total / count) ** 2)
+    return sqrt(largest)

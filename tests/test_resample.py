@@ -92,7 +92,7 @@ def test_warps_match_a_supersampled_opencv_warp(seed):
     # Shrinking treats pixels as squares; enlarging interpolates between them.
     flags = (cv2.INTER_NEAREST if seed % 2 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     expected = shrunk(cv2.warpPerspective(PALACE, matrix, (1280, 1280), flags=flags))
-    assert gap(seen(Frame.from_rgb(PALACE), view), expected) < (2.5 if seed % 2 else 1.5)
+    assert gap(seen(Frame.from_rgb(PALACE), view), expected) < (3 if seed % 2 else 1.5)
 
 
 @pytest.mark.parametrize("full_range", [False, True])

@@ -24,10 +24,20 @@ def svm_graph(svm: Svm) -> bytes:
     )
     graph = model.graph
     _, margins = graph.output
-    sharpness = numpy_helper.from_array(np.array(svm.sharpness, np.float32), "sharpness")
-    graph.initializer.append(sharpness)
-    graph.node.append(helper.make_node("Mul", [margins.name, "sharpness"], ["logits"]))
-    graph.node.append(helper.make_node("Softmax", ["logits"], ["calibrated"], axis=1))
+    for name, value in svm.calibration._asdict().items():
+        graph.initializer.append(
+            numpy_helper.from_array(np.array(-value, np.float32), f"minus_{name}")
+        )
+    # By way of log(sigmoid(z)) = -softplus(-z), which holds up when every margin is far below zero.
+    graph.node.extend(
+        [
+            helper.make_node("Mul", [margins.name, "minus_slope"], ["scaled"]),
+            helper.make_node("Add", ["scaled", "minus_offset"], ["minus_z"]),
+            helper.make_node("Softplus", ["minus_z"], ["minus_log_sigmoid"]),
+            helper.make_node("Neg", ["minus_log_sigmoid"], ["log_sigmoid"]),
+            helper.make_node("Softmax", ["log_sigmoid"], ["calibrated"], axis=1),
+        ]
+    )
     del graph.output[:]
     shape = [None, len(linear.classes_)]
     graph.output.append(helper.make_tensor_value_info("calibrated", TensorProto.FLOAT, shape))

@@ -11,17 +11,12 @@ import numpy as np
 
 from edgescene.atomic import replacing
 from edgescene.errors import InputError
+from edgescene.export.calibration import Scores, calibrate
 from edgescene.export.dataset import labelled_files, require_two_labels
 from edgescene.export.examples import Example, describe
 from edgescene.export.folds import deal_folds
 from edgescene.export.save import save_checked
-from edgescene.export.svm import (
-    Scores,
-    calibrated_sharpness,
-    fit_examples,
-    mean_probabilities,
-    summary,
-)
+from edgescene.export.svm import fit_svm, summary
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.manifest import Accuracy, Manifest
@@ -33,7 +28,7 @@ log = logging.getLogger(__name__)
 # Called with the name of a stage and the share of it that is done.
 Progress = Callable[[str, float], None]
 
-_C = 1.0
+_C = 0.3  # the best for 10 and for 60 pictures a label, on the eight outdoor scenes
 _ROLLED_COPIES = 2
 
 
@@ -72,8 +67,8 @@ def teach(
 
         margins, method = _cross_validate(examples, labels, random, progress)
         classes = np.array([labels.index(example.label) for example in examples])
-        sharpness = calibrated_sharpness(margins, classes)
-        hits = mean_probabilities(margins, sharpness).argmax(axis=1) == classes
+        calibration = calibrate(margins, classes)
+        hits = calibration(margins).argmax(axis=1) == classes
         blanks = Counter(example.label for example in examples if example.blank)
         manifest = dataclasses.replace(
             builtin.manifest,
@@ -84,7 +79,7 @@ def teach(
             classifier=summary(_C),
             accuracy=Accuracy(float(hits.mean()), len(hits), method),
         )
-        svm = dataclasses.replace(fit_examples(examples, labels, _C), sharpness=sharpness)
+        svm = fit_svm(examples, labels, _C)._replace(calibration=calibration)
         checked = save_checked(draft, manifest, builtin.network, svm, by_path)
     correct = Counter(labels[index] for index in classes[hits])
     return Report(manifest, pictures, correct, checked, skipped)
@@ -130,7 +125,7 @@ def _cross_validate(
     count = folds.max() + 1
     for fold in range(count):
         progress("Fitting", fold / (count + 1))
-        svm = fit_examples([examples[i] for i in np.flatnonzero(folds != fold)], labels, _C)
+        svm = fit_svm([examples[i] for i in np.flatnonzero(folds != fold)], labels, _C)
         for index in np.flatnonzero(folds == fold):
             margins[index] = svm.margins(examples[index].seen)
     progress("Fitting", count / (count + 1))

@@ -36,5 +36,4 @@ def resample(frame: Frame, view: Matrix, out: Picture) -> Picture:
 
 def is_blank(picture: Picture) -> bool:
     """Whether a resampled picture is one flat colour, as from a covered lens or in the dark."""
-    sparse = picture[:, 1::3, 1::3].reshape(3, -1)
-    return bool(sparse.std(axis=1).max() < _LEAST_CONTRAST)
+    return _resample.contrast(picture) < _LEAST_CONTRAST
