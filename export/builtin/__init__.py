@@ -1,0 +1,1 @@
+"""The training of the built-in model. See docs/model.md."""

@@ -1,0 +1,88 @@
+"""Batches of augmented pictures, each with what the teacher saw in that part of the original."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch.nn import functional
+
+from export.builtin import augment, teacher
+from export.builtin.recipe import Recipe
+from export.builtin.student import STRIDE
+
+# Regularized enough that the teacher's opinion also says which categories look alike.
+_CATEGORY_C = 0.003
+
+
+class Lesson(NamedTuple):
+    pictures: torch.Tensor  # (batch, 3, size, size), 0..255
+    tokens: torch.Tensor  # (batch, 384)
+    patches: torch.Tensor  # (batch, 384, size / 32, size / 32)
+    categories: torch.Tensor  # (batch, categories), probabilities
+
+
+class Lessons:
+    """The teacher runs once per picture: a view's patch targets are cut from its whole map."""
+
+    def __init__(self, files: list[Path], recipe: Recipe, cache: Path, jobs: int) -> None:
+        self._recipe = recipe
+        tokens, patches = teacher.targets(files, cache, jobs)
+        self._pictures = teacher.read_pictures(files).permute(0, 2, 3, 1).numpy()
+        self.tokens = _standardized(tokens.float(), (0,))
+        self._patches = _standardized(patches.float(), (0, 2, 3))
+        summary = torch.cat([self.tokens, _standardized(self._patches.mean((2, 3)), (0,))], 1)
+        names = [file.parent.name for file in files]
+        probe = LogisticRegression(C=_CATEGORY_C, max_iter=300).fit(summary.numpy(), names)
+        self.categories = torch.from_numpy(probe.predict_proba(summary.numpy())).float()
+
+    def __len__(self) -> int:
+        return len(self._pictures) // self._recipe.network.batch
+
+    def epoch(self, number: int) -> Iterator[Lesson]:
+        """Seeded by its number, so a resumed run sees the batches of an unbroken one."""
+        random = np.random.default_rng([self._recipe.seed, number])
+        settings = self._recipe.network
+        order = random.permutation(len(self._pictures))[: len(self) * settings.batch]
+        for indices in order.reshape(len(self), -1):
+            lesson = self._lesson(indices, random)
+            yield _paste(lesson, random) if random.random() < settings.pasted_share else lesson
+
+    def _lesson(self, indices: np.ndarray, random: np.random.Generator) -> Lesson:
+        settings, size = self._recipe.network, self._recipe.size
+        windows = np.stack([augment.random_window(random, settings.rolled_share) for _ in indices])
+        views = [
+            augment.degrade(
+                augment.look_through(picture, window, size), random, settings.grey_share
+            )
+            for picture, window in zip(self._pictures[indices], windows, strict=True)
+        ]
+        cells = [len(indices), 1, size // STRIDE, size // STRIDE]
+        grid = functional.affine_grid(torch.from_numpy(windows).float(), cells, align_corners=False)
+        return Lesson(
+            torch.from_numpy(np.stack(views)).permute(0, 3, 1, 2).float(),
+            self.tokens[indices],
+            functional.grid_sample(self._patches[indices], grid, "bilinear", "border", False),
+            self.categories[indices],
+        )
+
+
+def _standardized(values: torch.Tensor, over: tuple[int, ...]) -> torch.Tensor:
+    return (values - values.mean(over, keepdim=True)) / values.std(over, keepdim=True)
+
+
+def _paste(lesson: Lesson, random: np.random.Generator) -> Lesson:
+    """Paste whole cells of each picture's neighbour into it, so that patch targets stay exact."""
+    cells = lesson.patches.shape[-1]
+    height, width = random.integers(2, cells, 2)
+    top, left = random.integers(0, [cells - height + 1, cells - width + 1])
+    for values, step in ((lesson.pictures, STRIDE), (lesson.patches, 1)):
+        box = values[..., top * step : (top + height) * step, left * step : (left + width) * step]
+        box.copy_(box.roll(1, 0))
+    share = float(height * width / cells**2)
+    return lesson._replace(
+        tokens=lesson.tokens.lerp(lesson.tokens.roll(1, 0), share),
+        categories=lesson.categories.lerp(lesson.categories.roll(1, 0), share),
+    )
