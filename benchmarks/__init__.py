@@ -1,0 +1,1 @@
+"""edgescene against its alternatives, timed in one run. See docs/benchmarks.md."""
