@@ -18,10 +18,10 @@ JSONL = ("--format", "jsonl")
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):
-    """Serves files, and at /camera a Motion JPEG stream that drops after two seconds."""
+    """Serves files, and Motion JPEG that after two seconds drops (/camera) or hangs (/frozen)."""
 
     def do_GET(self):
-        if self.path != "/camera":
+        if self.path not in ("/camera", "/frozen"):
             return super().do_GET()
         self.send_response(200)
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
@@ -33,6 +33,8 @@ class Handler(http.server.SimpleHTTPRequestHandler):
             )
             self.wfile.write(part + jpeg.getvalue() + b"\r\n")
             time.sleep(0.05)
+        if self.path == "/frozen":
+            self.rfile.read(1)  # until the reader hangs up
 
     def log_message(self, *_):
         pass
@@ -72,10 +74,13 @@ def test_a_recording_behind_a_url_plays_at_its_own_speed(server, palace):
     assert {frame["label"] for frame in records(result)} == {palace}
 
 
-def test_a_stream_that_drops_goes_offline(server, palace):
-    result = edgescene("run", "--source", f"{server}/camera", *JSONL)
+@pytest.mark.parametrize("path", ["camera", "frozen"])
+def test_a_stream_that_stops_goes_offline_in_time(server, palace, path):
+    result = edgescene("run", "--source", f"{server}/{path}", *JSONL)
     online, offline = records(result)
     assert online["label"] == palace
+    waited = datetime.fromisoformat(offline["time"]) - datetime.fromisoformat(online["time"])
+    assert waited.total_seconds() < 15  # one time-out, and not two in a row
     assert (offline["status"], offline["label"], offline["previous"]) == ("offline", None, palace)
     assert "hunter2" not in only_message(result)
 

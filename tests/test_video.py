@@ -42,7 +42,8 @@ def test_a_slide_show_changes_exactly_at_its_frames(model, tmp_path, shots):
 
 
 def test_a_flash_is_no_scene_but_a_covered_lens_is(model, tmp_path, shots):
-    reel = [(shots[0], 2, 10), (shots[1], 0.5, 10), (shots[0], 2, 10), (small(BLACK), 2.5, 10)]
+    black = small(BLACK)
+    reel = [(shots[0], 2, 10), (black, 0.5, 10), (shots[0], 2, 10), (black, 2.5, 10)]
     path = write_video(tmp_path / "flash.mp4", reel)
     first, last = model.timeline(path)
     assert (last.label, last.setting) == ("unknown", None)

@@ -54,6 +54,8 @@ class Video:
             self._opened = opened.pop_all()
         self._stream.thread_type = "AUTO"
         self._raw_rate = self._rate_if_raw(fps)
+        rate = self._raw_rate or self._stream.guessed_rate or _FALLBACK_RATE
+        self._frame_length = 1 / float(rate)  # of the latest packet, where packets state one
         self._bad_packets = 0
         self._read_until = 0.0
         self._length = None if self._raw_rate else self._stated_length()
@@ -90,18 +92,15 @@ class Video:
         return self._file.tell() / os.fstat(self._file.fileno()).st_size
 
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
-        usual_length = 1 / float(self._raw_rate or self._stream.guessed_rate or _FALLBACK_RATE)
         origin, time = None, 0.0
         for decoded in self._decoded_frames():
-            length = usual_length
             if self._raw_rate or decoded.pts is None:
                 time = self.end
             else:
                 if origin is None or decoded.time - origin < time - _CLOCK_RESET:
                     origin = decoded.time - self.end
                 time = max(time, decoded.time - origin)
-                length = float(decoded.duration * (decoded.time_base or 0)) or usual_length
-            self.end = time + length
+            self.end = time + self._frame_length
             yield time, decoded
 
     def _decoded_frames(self) -> Iterator[av.VideoFrame]:
@@ -127,6 +126,8 @@ class Video:
                     self._read_until = max(self._read_until, until)
                 if packet.size and packet.stream_index == self._stream.index:
                     self._bad_packets += packet.is_corrupt
+                    if packet.duration and not self._raw_rate:
+                        self._frame_length = float(packet.duration * packet.time_base)
                     yield packet
         except av.FFmpegError:
             self._bad_packets += 1

@@ -96,7 +96,7 @@ def _optimizer(
     student: Student, heads: Heads, settings: NetworkSettings, steps: int
 ) -> tuple[torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler]:
     trained = [weight for weight in student.parameters() if weight.requires_grad]
-    groups = [
+    groups: list[dict[str, object]] = [
         {"params": [weight for weight in trained if weight.ndim > 1]},
         {"params": [weight for weight in trained if weight.ndim == 1], "weight_decay": 0},
         {"params": list(heads.parameters())},
