@@ -74,21 +74,31 @@ def write_dataset(folder, labels, count=10):
     return folder
 
 
-def write_video(path, shots, codec="libx264", pixel_format="yuv420p", start=0, **more):
-    """`shots` are (picture, seconds, frames a second). `more` may hold `options` and `prepare`."""
+def write_video(
+    path,
+    shots,
+    codec="libx264",
+    pixel_format="yuv420p",
+    start=0,
+    options=None,
+    prepare=None,
+    colours=None,
+):
+    """`shots` are (picture, seconds, frames a second). `prepare` may tag the new stream."""
     tick = Fraction(1, 600)
-    with av.open(str(path), "w", options=more.get("options", {})) as container:
-        stream = container.add_stream(codec, rate=shots[0][2], options=more.get("encoder", {}))
+    with av.open(str(path), "w", options=options) as container:
+        stream = container.add_stream(codec, rate=shots[0][2])
         stream.height, stream.width = shots[0][0].shape[:2]
         stream.pix_fmt = pixel_format
         if len({rate for _, _, rate in shots}) > 1:
             stream.codec_context.time_base = tick
-        more.get("prepare", lambda stream: None)(stream)
+        if prepare:
+            prepare(stream)
         time = Fraction(start)
         for picture, seconds, rate in shots:
             for _ in range(round(seconds * rate)):
                 frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
-                frame = frame.reformat(format=pixel_format, **more.get("colours", {}))
+                frame = frame.reformat(format=pixel_format, **(colours or {}))
                 frame.pts, frame.time_base = int(time / tick), tick
                 container.mux(stream.encode(frame))
                 time += Fraction(1, rate)

@@ -4,7 +4,8 @@ import pytest
 
 from edgescene import Frame
 from edgescene.normalize.resample import resample
-from edgescene.normalize.views import MIRROR, about_centre, rolled, whole
+from edgescene.normalize.views import MIRROR, rolled, whole
+from edgescene.sources.frame import about_centre
 from tests.support import PALACE, gap, seen, shrunk
 
 QUARTER_TURN = about_centre(np.array([[0.0, -1], [1, 0]]))

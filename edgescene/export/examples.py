@@ -6,7 +6,6 @@ import numpy as np
 
 from edgescene.features.network import Features, Network
 from edgescene.normalize.methods import normalizer
-from edgescene.normalize.resample import is_blank
 from edgescene.normalize.views import MIRROR, rolled, whole
 from edgescene.sources.frame import Frame
 
@@ -27,11 +26,10 @@ def describe(
     random: np.random.Generator,
 ) -> Example:
     """Copies are turned by angles spread around the circle, and every other one is mirrored."""
-    views = list(normalizer(normalize)(frame))
-    seen = len(views)
+    seen, blank = network.look(frame, normalizer(normalize)(frame))
+    views = []
     for index in range(copies):
         turned = whole(frame) @ rolled(2 * np.pi * (index + random.random()) / copies)
         views.append(turned if index % 2 else turned @ MIRROR)
-    features = np.array([network.describe(network.prepare(frame, view)) for view in views])
-    blank = is_blank(network.prepare(frame, views[0]))
-    return Example(label, features[:seen], features[seen:], blank)
+    copied, _ = network.look(frame, views)
+    return Example(label, seen, copied, blank)

@@ -1,12 +1,13 @@
 """Features from a convolutional network."""
 
 import threading
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.features.session import Session
-from edgescene.normalize.resample import Picture, resample
+from edgescene.normalize.resample import Picture, is_blank, resample
 from edgescene.sources.frame import Frame, Matrix
 
 Features = NDArray[np.float32]
@@ -23,6 +24,15 @@ class Network:
         _, self.size, _ = self._session.input_shape
         (self.width,) = self._session.output_shape
         self._per_thread = threading.local()
+
+    def look(self, frame: Frame, views: Iterable[Matrix]) -> tuple[Features, bool]:
+        """Features of shape (views, width), and whether every view is blank."""
+        features, blank = [], True
+        for view in views:
+            picture = self.prepare(frame, view)
+            blank = blank and is_blank(picture)
+            features.append(self.describe(picture))
+        return np.array(features, np.float32).reshape(-1, self.width), blank
 
     def prepare(self, frame: Frame, view: Matrix) -> Picture:
         """What the network gets to see, in a buffer that this thread's next call reuses."""

@@ -13,7 +13,6 @@ from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
 from edgescene.normalize.methods import normalizer
-from edgescene.normalize.resample import is_blank
 from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame, Pixels
 from edgescene.sources.images import frame_of, read_image
@@ -47,14 +46,11 @@ class Model:
             InputError: if the file cannot be read.
         """
         frame = _as_frame(picture)
-        features, blank = [], self.manifest.blank_is_unknown
-        for view in self._views(frame):
-            prepared = self._network.prepare(frame, view)
-            blank = blank and is_blank(prepared)
-            features.append(self._network.describe(prepared))
-        probabilities = self._svm(np.array(features)).mean(axis=0)
+        features, blank = self._network.look(frame, self._views(frame))
+        probabilities = self._svm(features).mean(axis=0)
         best = probabilities.argmax()
-        label, confidence = (UNKNOWN, 1.0) if blank else (self.labels[best], probabilities[best])
+        unknown = blank and self.manifest.blank_is_unknown
+        label, confidence = (UNKNOWN, 1.0) if unknown else (self.labels[best], probabilities[best])
         setting = self.manifest.settings.get(label)
         return Prediction(label, float(confidence), setting, self.labels, probabilities)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgescene.sources.frame import Frame, Matrix
+from edgescene.sources.frame import Frame, Matrix, about_centre
 
 MIRROR: Matrix = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])
 
@@ -11,14 +11,6 @@ def whole(frame: Frame) -> Matrix:
     """All of the frame, upright. It is squeezed into the square, so nothing is cropped away."""
     stored = np.array([[frame.width, 0, 0], [0, frame.height, 0], [0, 0, 1]], np.float64)
     return stored if frame.orientation is None else stored @ frame.orientation
-
-
-def about_centre(linear: Matrix) -> Matrix:
-    """A 2x2 matrix as a 3x3 one that keeps the middle of the unit square in place."""
-    matrix = np.eye(3)
-    matrix[:2, :2] = linear
-    matrix[:2, 2] = 0.5 - linear.sum(axis=1) / 2
-    return matrix
 
 
 def rolled(angle: float) -> Matrix:

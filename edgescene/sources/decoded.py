@@ -4,7 +4,7 @@ import av
 import numpy as np
 from av.video.plane import VideoPlane
 
-from edgescene.sources.frame import Frame, Matrix, Pixels, YuvCoding, YuvStandard, orientation_from
+from edgescene.sources.frame import Frame, Matrix, Pixels, YuvCoding, YuvStandard, about_centre
 
 _PLANAR_8_BIT = {f"yuv{j}{sampling}p" for j in ("", "j") for sampling in (411, 420, 422, 440, 444)}
 # FFmpeg's AVColorSpace and AVColorRange. Like FFmpeg, we read an unstated standard as BT.601.
@@ -38,7 +38,7 @@ def orientation_of(decoded: av.VideoFrame) -> Matrix | None:
     linear = np.frombuffer(memoryview(display), np.int32).reshape(3, 3)[:2, :2].astype(np.float64)
     diagonal = np.eye(2, dtype=bool)
     turned = abs(linear[0, 1]) > abs(linear[0, 0])
-    return orientation_from(np.where(linear < 0, -1, 1) * (diagonal != turned))
+    return about_centre(np.where(linear < 0, -1, 1) * (diagonal != turned))
 
 
 def _pixels(plane: VideoPlane) -> Pixels:

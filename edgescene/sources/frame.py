@@ -97,12 +97,12 @@ class Frame:
         return int(self.planes[0].shape[0])
 
 
-def orientation_from(axes: ArrayLike) -> Matrix:
-    """`Frame.orientation` from its upper left 2x2 part, whose entries are 0, 1 and -1."""
-    orientation = np.eye(3)
-    orientation[:2, :2] = axes
-    orientation[:2, 2] = orientation[:2, :2].sum(axis=1) < 0
-    return orientation
+def about_centre(linear: ArrayLike) -> Matrix:
+    """A 2x2 matrix as a 3x3 one that keeps the middle of the unit square in place."""
+    matrix = np.eye(3)
+    matrix[:2, :2] = linear
+    matrix[:2, 2] = 0.5 - matrix[:2, :2].sum(axis=1) / 2
+    return matrix
 
 
 def _with_contiguous_rows(plane: Pixels) -> Pixels:

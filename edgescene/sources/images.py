@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from edgescene.errors import InputError
-from edgescene.sources.frame import Frame, Pixels, orientation_from
+from edgescene.sources.frame import Frame, Pixels, about_centre
 from edgescene.sources.opening import open_file
 
 # Pillow knows more, but some of those start other programs or claim video files.
@@ -62,7 +62,7 @@ def frame_of(image: Image.Image) -> Frame:
     """A Pillow image of any mode, with its orientation, and with transparent parts black."""
     image.load()  # first, because loading a TIFF applies its orientation and removes the tag
     axes = _EXIF_AXES.get(image.getexif().get(ExifTags.Base.Orientation))
-    return Frame((_to_rgb(image),), "rgb", orientation=orientation_from(axes) if axes else None)
+    return Frame((_to_rgb(image),), "rgb", orientation=about_centre(axes) if axes else None)
 
 
 def _to_rgb(image: Image.Image) -> Pixels:

@@ -55,7 +55,7 @@ def write_model(
         example = describe(
             network, frame, label, DEFAULT_NORMALIZER, settings.rolled_copies, random
         )
-        grey = network.describe(network.prepare(in_grey(frame), whole(frame) @ MIRROR))
+        grey, _ = network.look(in_grey(frame), [whole(frame) @ MIRROR])
         return example._replace(copies=np.vstack([example.copies, grey]))
 
     train = [with_copies(*each) for each in training_pictures(scenes, settings).items()]

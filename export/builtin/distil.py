@@ -8,6 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from edgescene.atomic import replacing
 from edgescene.features.network import Features
 from export.builtin.lessons import Lesson, Lessons
 from export.builtin.recipe import NetworkSettings, Recipe
@@ -84,8 +85,8 @@ def distil(files: list[Path], recipe: Recipe, work: Path, jobs: int) -> tuple[St
             "schedule": schedule.state_dict(),
             "epochs": epoch + 1,
         }
-        torch.save(state, checkpoint.with_suffix(".part"))
-        checkpoint.with_suffix(".part").replace(checkpoint)
+        with replacing(checkpoint) as draft:
+            torch.save(state, draft)
         means = " ".join(f"{loss:.4f}" for loss in total / len(lessons))
         print(f"epoch {epoch + 1}: losses {means}, {time.monotonic() - started:.0f} s", flush=True)
     student.eval()

@@ -9,6 +9,8 @@ from joblib import Parallel, delayed
 from PIL import Image
 from torch.nn import functional
 
+from edgescene.atomic import replacing
+
 TEACHER = "facebook/dinov2-small"
 MEAN = (0.485, 0.456, 0.406)
 DEVIATION = (0.229, 0.224, 0.225)
@@ -48,6 +50,5 @@ def _write_shard(files: list[Path], path: Path) -> None:
     batches = read_pictures(files).split(_BATCH)
     hidden = torch.cat([teacher(standardize(batch)).last_hidden_state for batch in batches])
     patches = hidden[:, 1:].transpose(1, 2).unflatten(2, (16, 16))
-    unfinished = path.with_suffix(".part")
-    torch.save((hidden[:, 0].half(), functional.avg_pool2d(patches, 2).half()), unfinished)
-    unfinished.replace(path)
+    with replacing(path) as draft:
+        torch.save((hidden[:, 0].half(), functional.avg_pool2d(patches, 2).half()), draft)
