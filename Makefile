@@ -5,7 +5,10 @@ BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*)
 # The pictures for `make model` and `make bench`. docs/model.md gives the layout.
 DATA ?= ../shared/data
 
-.PHONY: sample install test test-system lint bench model
+# Runs an aarch64 Python under emulation, for `make test-arm`.
+ARM_PYTHON ?= ../shared/pi/arm-python
+
+.PHONY: sample install test test-system test-arm lint bench model
 
 sample: install
 	$(BIN)/edgescene run --sample --duration 10
@@ -13,10 +16,13 @@ sample: install
 install: .venv/has-export
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2
 
-test-system: .venv/has-dev
+test-system: .venv/has-dev .venv/has-torch
 	$(BIN)/python -m pytest -m system
+
+test-arm:
+	tests/on-arm.sh $(ARM_PYTHON)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -8,8 +8,11 @@ from setuptools import Extension, setup
 # No fused multiply-add, so that x86-64 and ARM compute the same numbers.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 MODULES = {
+    "edgescene.features._processor": "cython_ext/processor.pyx",
     "edgescene.normalize._affine": "cython_ext/affine.pyx",
     "edgescene.normalize._resample": "cython_ext/resample.pyx",
+    "edgescene.normalize._sides": "cython_ext/sides.pyx",
+    "edgescene.normalize._surround": "cython_ext/surround.pyx",
 }
 
 setup(

@@ -6,30 +6,45 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from benchmarks import commands, kernels
+from benchmarks import commands, geometry, kernels, live, pipeline, teaching, video
 from edgescene.sources.images import read_image
 from edgescene.sources.sample import PHOTOGRAPH
 
-PARTS = ["kernels", "commands", "pipeline"]
+photograph = read_image(PHOTOGRAPH).planes[0]
+frame = cv2.resize(photograph, (640, 480))
+sizes = ((640, 480), (800, 600), (1920, 1080))
 
-parser = argparse.ArgumentParser(description="Time edgescene against its alternatives.")
+PARTS = {
+    "kernels": lambda data: [
+        *(kernels.preparation(cv2.resize(photograph, each)) for each in sizes),
+        kernels.affine(frame),
+    ],
+    "commands": lambda data: [
+        commands.start_up(),
+        commands.memory(data / "video/dashcam_street.mp4"),
+    ],
+    "pipeline": lambda data: pipeline.frame_to_label(frame, data),
+    "robustness": pipeline.robustness,
+    "live": live.cpu_share,
+    "video": video.timelines,
+    "cores": video.two_cores,
+    "photographs": video.photographs,
+    "ten-shot": teaching.ten_shot,
+    "export": teaching.export_from_clips,
+    "scale": lambda data: [teaching.export_at_scale(data, count) for count in (2_000, 20_000)],
+    "measures": geometry.measures,
+    "curves": geometry.curves,
+    "normalizers": lambda data: geometry.speed(frame, data),
+    "distorted": lambda data: geometry.accuracy(data / "scene15", "builtin", "auto"),
+    "dino": geometry.accuracy_with_dino,
+}
+
+parser = argparse.ArgumentParser(description="Measure edgescene against its alternatives.")
 parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
 parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
 arguments = parser.parse_args()
 
 cv2.setNumThreads(1)
 threadpool_limits(1)
-photograph = read_image(PHOTOGRAPH).planes[0]
-frame = cv2.resize(photograph, (640, 480))
-
-if "kernels" in arguments.only:
-    for size in ((640, 480), (800, 600), (1920, 1080)):
-        kernels.preparation(cv2.resize(photograph, size))
-    kernels.affine(frame)
-if "commands" in arguments.only:
-    commands.start_up()
-    commands.memory(arguments.data / "video/dashcam_street.mp4")
-if "pipeline" in arguments.only:
-    from benchmarks.pipeline import frame_to_label  # only this part needs torch
-
-    frame_to_label(frame, arguments.data)
+for part in arguments.only:
+    PARTS[part](arguments.data)

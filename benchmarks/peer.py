@@ -1,75 +1,117 @@
-"""What a capable user builds in an afternoon: stock MobileNetV4-small with a linear head."""
+"""What a capable user builds in an afternoon: a stock network with a linear head."""
 
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
-import timm
-import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from edgescene import cache
+from edgescene.export.recipe import InputScale
 from edgescene.features.session import Session
-from export.builtin.student import STUDENT
-from export.builtin.teacher import DEVIATION, MEAN
+from edgescene.parallel import cores, threaded
 
-os.environ["CI"] = "true"  # OpenVINO's switch for sending no usage reports
-import openvino
-
+MOBILENET, RESNET = "mobilenetv4_conv_small.e2400_r224_in1k", "resnet18.a1_in1k"
 _SIZE = 224
-_MEAN = tuple(255 * np.array(MEAN))
+_MEAN = tuple(255 * np.array(InputScale.mean))
 _STRENGTHS = (0.001, 0.003, 0.01, 0.03)
+Runtime = Callable[[np.ndarray], np.ndarray]
 
 
-class _Stock(torch.nn.Module):
-    """blobFromImage has one scale for all channels, so the deviations go into the first layer."""
+def blob(bgr: np.ndarray) -> np.ndarray:
+    return cv2.dnn.blobFromImage(bgr, 1 / 255, (_SIZE, _SIZE), _MEAN, swapRB=True)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.network = timm.create_model(STUDENT, pretrained=True, num_classes=0)
-        self.network.conv_stem.weight.data /= torch.tensor(DEVIATION).view(1, 3, 1, 1)
 
-    def forward(self, blob: torch.Tensor) -> torch.Tensor:
-        return self.network(blob)
+def stock_graph(name: str = MOBILENET) -> bytes:
+    if graph := cache.recall(key := cache.key_of("peer", name)):
+        return graph
+    import timm
+    import torch
+
+    network = timm.create_model(name, pretrained=True, num_classes=0).eval()
+    # blobFromImage has one scale for all channels, so the deviations go into the first layer.
+    first = network.get_submodule(network.pretrained_cfg["first_conv"])
+    first.weight.data /= torch.tensor(InputScale.deviation).view(1, 3, 1, 1)
+    example = (torch.zeros(1, 3, _SIZE, _SIZE),)
+    program = torch.onnx.export(network, example, input_names=["blob"], verbose=False)
+    cache.remember(key, graph := program.model_proto.SerializeToString())
+    return graph
+
+
+def quantized_plainly(graph: bytes, pictures: Iterable[Path]) -> bytes:
+    """ONNX Runtime's own static quantization, as its guide recommends it."""
+    import onnx
+    from onnxruntime import quantization
+
+    class Reader(quantization.CalibrationDataReader):
+        feeds = iter([{"blob": blob(cv2.imread(str(path)))} for path in pictures])
+
+        def get_next(self) -> dict | None:
+            return next(self.feeds, None)
+
+    with tempfile.TemporaryDirectory() as folder:
+        quantization.quantize_static(
+            onnx.load_from_string(graph),
+            output := Path(folder, "int8.onnx"),
+            Reader(),
+            per_channel=True,
+            activation_type=quantization.QuantType.QUInt8,
+        )
+        return output.read_bytes()
+
+
+def on_onnx_runtime(graph: bytes) -> Runtime:
+    session = Session(graph)
+    return lambda blob: session(blob)[0][0]
+
+
+def on_openvino(graph: bytes) -> Runtime:
+    os.environ["CI"] = "true"  # OpenVINO's switch for sending no usage reports
+    import openvino
+
+    core = openvino.Core()
+    settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+    request = core.compile_model(core.read_model(graph), "CPU", settings).create_infer_request()
+    return lambda blob: request.infer([blob], share_inputs=True)[0][0]
 
 
 class Peer:
-    def __init__(self, train: dict[Path, str], tune: dict[Path, str]) -> None:
-        """The head learns from `train`, with the regularization that does best on `tune`."""
-        example = (torch.zeros(1, 3, _SIZE, _SIZE),)
-        program = torch.onnx.export(_Stock().eval(), example, verbose=False)
-        graph = program.model_proto.SerializeToString()
-        core = openvino.Core()
-        settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
-        request = core.compile_model(core.read_model(graph), "CPU", settings).create_infer_request()
-        self.runtimes: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-            "ONNX Runtime": Session(graph),
-            "OpenVINO": lambda blob: request.infer([blob], share_inputs=True)[0],
-        }
+    """Until it is taught, its head is a random one of the right size, which will do for timing."""
 
-        features, tune_features = self._features(train), self._features(tune)
-        heads = [
-            make_pipeline(StandardScaler(), LogisticRegression(C=c, max_iter=1000)).fit(
-                features, list(train.values())
-            )
-            for c in _STRENGTHS
-        ]
-        scaler, head = max(heads, key=lambda each: each.score(tune_features, list(tune.values())))
-        self._labels = head.classes_
-        self._weights = (head.coef_ / scaler.scale_).astype(np.float32)
-        self._bias = head.intercept_ - self._weights @ scaler.mean_
+    def __init__(self, graph: bytes, runtime: Callable[[bytes], Runtime] = on_onnx_runtime) -> None:
+        self._network, self._name = runtime(graph), cache.key_of(graph[-99_999:])
+        width = len(self.features(np.zeros((8, 8, 3), np.uint8)))
+        self._labels, self._bias = np.arange(39), np.zeros(39)
+        self._weights = np.random.default_rng(0).normal(size=(39, width)).astype(np.float32)
 
-    def classify(self, bgr: np.ndarray, runtime: str = "ONNX Runtime") -> str:
-        features = self.runtimes[runtime](_blob(bgr))[0]
-        return self._labels[(self._weights @ features + self._bias).argmax()]
+    def features(self, bgr: np.ndarray) -> np.ndarray:
+        return self._network(blob(bgr))
 
-    def _features(self, pictures: dict[Path, str]) -> np.ndarray:
-        network = self.runtimes["ONNX Runtime"]
-        return np.concatenate([network(_blob(cv2.imread(str(path)))) for path in pictures])
+    def features_of(self, files: Iterable[Path]) -> np.ndarray:
+        files = list(files)
+        if not (saved := cache.recall(key := cache.key_of(self._name, files))):
+            rows = threaded(lambda file: self.features(cv2.imread(str(file))), files, cores(), 16)
+            cache.remember(key, saved := np.array(list(rows)).tobytes())
+        return np.frombuffer(saved, np.float32).reshape(len(files), -1)
+
+    def teach(self, train: dict[Path, str], tune: dict[Path, str]) -> "Peer":
+        """With the regularization that does best on `tune`."""
+        features, tune_features = self.features_of(train), self.features_of(tune)
+        heads = [head(c).fit(features, list(train.values())) for c in _STRENGTHS]
+        scaler, best = max(heads, key=lambda each: each.score(tune_features, list(tune.values())))
+        self._labels = best.classes_
+        self._weights = (best.coef_ / scaler.scale_).astype(np.float32)
+        self._bias = best.intercept_ - self._weights @ scaler.mean_
+        return self
+
+    def classify(self, bgr: np.ndarray) -> str:
+        return self._labels[(self._weights @ self.features(bgr) + self._bias).argmax()]
 
 
-def _blob(bgr: np.ndarray) -> np.ndarray:
-    return cv2.dnn.blobFromImage(bgr, 1 / 255, (_SIZE, _SIZE), _MEAN, swapRB=True)
+def head(c: float = 0.01):
+    return make_pipeline(StandardScaler(), LogisticRegression(C=c, max_iter=1000))

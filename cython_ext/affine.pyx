@@ -27,10 +27,10 @@ cdef double[5][5] CHOOSE = [
 ]
 
 
-def solve(const uint8_t[:, :, :] pixels, bint blue_first, int black, double[:, :, ::1] out):
-    """Fill `out` (8, 3, 3) with the sorted matrices from pixels to zero mean and unit variance.
+def measure(const uint8_t[:, :, :] pixels, bint blue_first, int black, double[:, ::1] out):
+    """Fill `out` (5, 5) with the normalized central moments, and return the centroid.
 
-    Returns False, and leaves `out` alone, if the picture is entirely black.
+    Returns None, and leaves `out` alone, if the picture is entirely black.
     """
     cdef plane_t plane = as_plane(pixels)
     cdef Moments raw
@@ -38,19 +38,36 @@ def solve(const uint8_t[:, :, :] pixels, bint blue_first, int black, double[:, :
         if plane_moments(plane, blue_first, black, raw.of):
             raise MemoryError
     if raw.of[0][0] == 0:
-        return False
-
+        return None
     cdef double x = raw.of[1][0] / raw.of[0][0], y = raw.of[0][1] / raw.of[0][0]
-    cdef Linear first = first_solution(centred(raw, x, y)), t
-    x += plane.width / 2.0
-    y += plane.height / 2.0
+    write(centred(raw, x, y), out)
+    return x + plane.width / 2.0, y + plane.height / 2.0
+
+
+def transform(const double[:, ::1] central, const double[:, :] t, double[:, ::1] out):
+    """Fill `out` with the moments after the 2x2 matrix `t`."""
+    write(transformed(read(central), Linear(t[0, 0], t[0, 1], t[1, 0], t[1, 1])), out)
+
+
+def solve(const double[:, ::1] central, double[:, :, ::1] out):
+    """Fill `out` (8, 2, 2) with the sorted matrices that give unit variance."""
+    cdef Linear first = first_solution(read(central)), t
     cdef int index
     for index in range(8):
         t = symmetry(first, index)
-        out[index, 0, 0], out[index, 0, 1], out[index, 0, 2] = t.t1, t.t2, -t.t1 * x - t.t2 * y
-        out[index, 1, 0], out[index, 1, 1], out[index, 1, 2] = t.t4, t.t5, -t.t4 * x - t.t5 * y
-        out[index, 2, 0], out[index, 2, 1], out[index, 2, 2] = 0, 0, 1
-    return True
+        out[index, 0, 0], out[index, 0, 1] = t.t1, t.t2
+        out[index, 1, 0], out[index, 1, 1] = t.t4, t.t5
+
+
+cdef Moments read(const double[:, ::1] values) noexcept:
+    return (<const Moments *>&values[0, 0])[0]
+
+
+cdef void write(Moments moments, double[:, ::1] out) noexcept:
+    cdef int p, q
+    for p in range(5):
+        for q in range(5):
+            out[p, q] = moments.of[p][q] if p + q < 5 else 0
 
 
 cdef Linear first_solution(Moments central) noexcept nogil:

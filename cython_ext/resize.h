@@ -105,20 +105,22 @@ WIDE_VECTORS static void to_levels(float *restrict out, ptrdiff_t step,
     for (int x = 0; x < count; x++) out[x * step] = sums[x] * (1.0f / ROW_ONE);
 }
 
-/* Resize the box {left, top, right, bottom}, which lies inside the plane, into size x size floats
- * for each channel: one for a plane of single bytes, else three. Returns -1 if out of memory. */
-static int resize_plane(plane_t plane, const double *box, int transpose, float **outs, int size)
+/* Resize the box {left, top, right, bottom}, which lies inside the plane, into `wide` x `tall`
+ * floats for each channel: one for single bytes, else three. Returns -1 if out of memory. */
+static int resize_plane(plane_t plane, const double *box, int transpose, float **outs, int wide,
+                        int tall)
 {
+    int size = transpose ? tall : wide, line_count = transpose ? wide : tall;
     int channels = plane.step == 1 ? 1 : 3, status = -1;
     ptrdiff_t bytes = (ptrdiff_t)plane.width * plane.step, count = channels * size;
     ptrdiff_t longest = bytes > count ? bytes : count;
     axis_t across = {0}, down = {0};
     uint16_t *lines = calloc(3 * BAND * longest, sizeof(uint16_t));
     if (lines && !plan_axis(&across, box[0], box[2], plane.width, size, COLUMN_ONE)
-        && !plan_axis(&down, box[1], box[3], plane.height, size, ROW_ONE)) {
+        && !plan_axis(&down, box[1], box[3], plane.height, line_count, ROW_ONE)) {
         uint16_t *band = lines + BAND * longest, *sums = band + BAND * longest;
-        for (int top = 0; top < size; top += BAND) {
-            int height = smaller(BAND, size - top);
+        for (int top = 0; top < line_count; top += BAND) {
+            int height = smaller(BAND, line_count - top);
             for (int y = top; y < top + height; y++)
                 average_rows(lines + (y - top) * bytes, plane.data + down.first[y] * plane.stride,
                              plane.stride, down.weights + y * down.taps, down.taps, (int)bytes);
@@ -130,7 +132,7 @@ static int resize_plane(plane_t plane, const double *box, int transpose, float *
             separate(lines, sums, count);
             for (int y = top; y < top + height; y++)
                 for (int c = 0; c < channels; c++)
-                    to_levels(outs[c] + (transpose ? y : y * size), transpose ? size : 1,
+                    to_levels(outs[c] + (transpose ? y : y * wide), transpose ? wide : 1,
                               lines + (y - top) * count + c * size, size);
         }
         status = 0;

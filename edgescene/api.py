@@ -1,14 +1,17 @@
 """The names that `import edgescene` offers."""
 
+from edgescene.device.loop import Reading, events
 from edgescene.errors import (
     CameraError,
     EdgesceneError,
     IncompleteVideoError,
     InputError,
     ModelFileError,
+    SettingsError,
 )
 from edgescene.model.model import Model, load
 from edgescene.model.prediction import UNKNOWN, Guess, Prediction, Segment
+from edgescene.normalize.mount import Mount
 from edgescene.sources.frame import Frame
 
 __all__ = [
@@ -21,7 +24,11 @@ __all__ = [
     "InputError",
     "Model",
     "ModelFileError",
+    "Mount",
     "Prediction",
+    "Reading",
     "Segment",
+    "SettingsError",
+    "events",
     "load",
 ]

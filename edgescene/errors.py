@@ -21,5 +21,16 @@ class CameraError(EdgesceneError):
     """A camera or stream is missing, busy or has stopped."""
 
 
+class SettingsError(EdgesceneError):
+    """A recipe, a settings file, a lens file or a name in one is wrong."""
+
+
 class OutputError(EdgesceneError):
     """A result cannot be written. An earlier file of that name is still whole."""
+
+
+def missing_extra(purpose: str, error: ModuleNotFoundError, extra: str) -> EdgesceneError:
+    return EdgesceneError(
+        f"{purpose} needs {error.name}, which is not installed; in edgescene's source folder, run"
+        f" `pip install '.[{extra}]'`"
+    )

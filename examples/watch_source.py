@@ -3,11 +3,6 @@
 import sys
 
 import edgescene
-from edgescene.device.loop import watch
-from edgescene.sources import live
 
-pace = live.Pace(fps=5)
-frames = live.source(sys.argv[1], pace) if len(sys.argv) > 1 else live.camera(pace)
-for reading in watch(edgescene.load(), frames):
-    if reading.changed:
-        print(f"{reading.time:%X}  {reading.previous} -> {reading.label}")
+for event in edgescene.events(edgescene.load(), *sys.argv[1:2]):
+    print(f"{event.time:%X}  {event.previous} -> {event.label}")

@@ -7,6 +7,13 @@ import edgescene
 from tests.support import FLOWER, PALACE, ROOT, run, small, write_video
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EDGESCENE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def model():
     return edgescene.load()
@@ -57,3 +64,18 @@ def clean_copy(tmp_path_factory):
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
         run(*git, *step)
     return copy
+
+
+@pytest.fixture
+def page():
+    """A tab in Chromium, which is kept off the network."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        yield browser.new_page(viewport={"width": 1100, "height": 760})
+        browser.close()

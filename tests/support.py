@@ -1,10 +1,15 @@
 """Pictures, videos and processes for the tests to work on."""
 
 import json
+import socket
 import subprocess
 import sys
+import threading
+import time
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import cv2
@@ -83,27 +88,61 @@ def write_video(
     options=None,
     prepare=None,
     colours=None,
+    encoder=None,
 ):
     """`shots` are (picture, seconds, frames a second). `prepare` may tag the new stream."""
     tick = Fraction(1, 600)
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate=shots[0][2])
+        stream = container.add_stream(codec, rate=shots[0][2], options=encoder or {})
         stream.height, stream.width = shots[0][0].shape[:2]
         stream.pix_fmt = pixel_format
         if len({rate for _, _, rate in shots}) > 1:
             stream.codec_context.time_base = tick
         if prepare:
             prepare(stream)
-        time = Fraction(start)
+        shown = Fraction(start)
         for picture, seconds, rate in shots:
             for _ in range(round(seconds * rate)):
                 frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
                 frame = frame.reformat(format=pixel_format, **(colours or {}))
-                frame.pts, frame.time_base = int(time / tick), tick
+                frame.pts, frame.time_base = int(shown / tick), tick
                 container.mux(stream.encode(frame))
-                time += Fraction(1, rate)
+                shown += Fraction(1, rate)
         container.mux(stream.encode())
     return path
+
+
+def pan(path, photograph, seconds=5):
+    """A clip in which the camera sweeps over a photograph."""
+    lefts = np.linspace(0, 300, 4 * seconds).astype(int)
+    return write_video(
+        path, [(small(photograph[70:, left : left + 340]), 0.25, 4) for left in lefts]
+    )
+
+
+def with_sound(source, target, seconds):
+    """A copy with a sound track that is silent but for a beep from 4 to 4.5 s."""
+    at = np.arange(round(seconds * 48_000)) / 48_000
+    wave = np.float32([np.sin(at * 3000) * (abs(at - 4.25) < 0.25)])
+    with av.open(source) as old, av.open(target, "w") as new:
+        pictures, sound = (
+            new.add_stream_from_template(old.streams.video[0]),
+            new.add_stream("aac", 48_000),
+        )
+        for packet in (each for each in old.demux(video=0) if each.size):
+            packet.stream = pictures
+            new.mux(packet)
+        frame = av.AudioFrame.from_ndarray(wave, "fltp", "mono")
+        frame.sample_rate, frame.pts = 48_000, 0
+        new.mux([*sound.encode(frame), *sound.encode()])
+    return target
+
+
+def teach(data, output, **settings):
+    from edgescene.export import teach as teaching  # the device's tests run without the extra
+    from edgescene.export.recipe import Recipe
+
+    return teaching.teach(Recipe(data, output, **settings))
 
 
 def small(picture):
@@ -121,6 +160,52 @@ def edgescene(*arguments, command=COMMAND, **options):
 
 def run(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+class Running(NamedTuple):
+    process: subprocess.Popen
+    said: list
+
+    def next(self):
+        return json.loads(self.process.stdout.readline())
+
+    @property
+    def errors(self):
+        return "".join(self.said)
+
+
+@contextmanager
+def running(*arguments, **options):
+    """`edgescene run`, which must then stop cleanly when told. It is killed after two minutes."""
+    command = [*COMMAND, "run", "--format", "jsonl", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes, **options) as process:
+        run, deadline = Running(process, []), threading.Timer(120, process.kill)
+        listener = threading.Thread(
+            target=lambda: [run.said.append(each) for each in process.stderr]
+        )
+        listener.start(), deadline.start()
+        try:
+            yield run
+        finally:
+            was_running = process.poll() is None
+            process.terminate()
+            process.wait(), deadline.cancel(), listener.join()
+    assert "Traceback" not in run.errors, run.errors
+    assert process.returncode == 0 or not was_running, run.errors
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def records(result):

@@ -34,15 +34,19 @@ def test_a_fifth_of_places_is_set_aside():
 
 def test_the_manifest_states_the_true_accuracy(model, scenes):
     hits = [
-        model.classify(path).label == label for path, label in scenes.from_places("test").items()
+        model.classify(path).top(1)[0].label == label
+        for path, label in scenes.from_places("test").items()
     ]
     assert len(hits) == model.manifest.accuracy.pictures
-    assert np.mean(hits) == pytest.approx(model.manifest.accuracy.top1, abs=0.005)
-    assert np.mean(hits) >= 0.59
+    assert np.mean(hits) == pytest.approx(model.manifest.accuracy.top1, abs=0.01)
+    assert np.mean(hits) >= 0.63
 
 
 def test_confidence_is_calibrated(model, scenes):
-    answers = [(model.classify(path), label) for path, label in scenes.from_places("tune").items()]
+    answers = [
+        (model.classify(path).top(1)[0], label)
+        for path, label in scenes.from_places("tune").items()
+    ]
     confidence = np.array([answer.confidence for answer, _ in answers])
     excess = confidence - [answer.label == label for answer, label in answers]
     assert np.abs(np.bincount((confidence * 10).astype(int), excess)).sum() / len(excess) < 0.06

@@ -95,7 +95,7 @@ def test_a_terminated_run_keeps_the_old_output(photo, tmp_path):
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
     assert process.returncode != 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "photo.jpg"]
+    assert {path.name for path in tmp_path.iterdir()} == {".out.csv.resume", "out.csv", "photo.jpg"}
     assert (tmp_path / "out.csv").read_text() == "old"
 
 

@@ -1,5 +1,9 @@
+import os
 import shutil
+import signal
+import subprocess
 import sys
+import time
 import unicodedata
 
 import numpy as np
@@ -10,10 +14,21 @@ from PIL import Image
 import edgescene as library
 from edgescene.errors import InputError, OutputError
 from edgescene.export import save
-from edgescene.export.calibration import Calibration, calibrate
-from edgescene.export.folds import deal_folds
-from edgescene.export.teach import teach
-from tests.support import BLACK, edgescene, only_message, pattern, shared, write_dataset
+from edgescene.features.network import Network
+from tests.support import (
+    BLACK,
+    COMMAND,
+    FLOWER,
+    PALACE,
+    edgescene,
+    only_message,
+    pan,
+    pattern,
+    shared,
+    teach,
+    write_dataset,
+    write_video,
+)
 
 
 def without(*modules):
@@ -45,8 +60,8 @@ def test_new_pictures_get_their_folders_name(tmp_path, labels):
     model, random = library.load(tmp_path / "mine.edgescene"), np.random.default_rng(1)
     for kind, label in enumerate(labels):
         prediction = model.classify(pattern(kind, random))
-        assert (prediction.label, prediction.setting) == (label, None)
-        assert 0.5 < prediction.confidence < 1
+        assert (prediction.top(1)[0].label, prediction.setting) == (label, None)
+        assert 0.5 < prediction.top(1)[0].confidence < 1
         assert len(prediction.top(5)) == len(labels)
     assert model.classify(BLACK).label == "unknown"
 
@@ -73,9 +88,17 @@ def test_without_the_extra_the_command_says_how_to_get_it(data, tmp_path):
 
 
 def test_the_same_pictures_give_the_same_file(data, tmp_path):
-    for name in "ab":
-        teach(data, tmp_path / name)
-    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    teach(data, tmp_path / "a")
+    teach(data, tmp_path / "from the cache")
+    teach(data, tmp_path / "other seed", seed=1)
+    afresh = os.environ | {"EDGESCENE_CACHE": str(tmp_path / "empty")}
+    edgescene(
+        "export", "--data", data.rename(tmp_path / "moved"), "--output", tmp_path / "b", env=afresh
+    )
+    a, b, cached, other = (
+        (tmp_path / name).read_bytes() for name in ("a", "b", "from the cache", "other seed")
+    )
+    assert a == b == cached != other
 
 
 def test_a_model_remembers_its_normalizer(data, tmp_path):
@@ -83,7 +106,7 @@ def test_a_model_remembers_its_normalizer(data, tmp_path):
     model = library.load(tmp_path / "model")
     assert model.manifest.normalize == "affine"
     askew = Image.fromarray(pattern(0, np.random.default_rng(5))).rotate(130, expand=True)
-    assert model.classify(askew).label == "palace"
+    assert model.classify(askew).top(1)[0].label == "palace"
 
 
 def test_a_file_that_differs_from_the_fitted_model_is_not_kept(data, tmp_path, monkeypatch):
@@ -142,21 +165,109 @@ def test_copies_cannot_make_meaningless_labels_look_learnable(tmp_path):
     assert teach(tmp_path / "data", tmp_path / "model").manifest.accuracy.top1 < 0.75
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_folds_keep_copies_together_and_every_label_in_training(seed):
-    random = np.random.default_rng(seed)
-    originals = np.repeat(np.arange(4), random.integers(2, 9, 4))
-    copy_of = np.repeat(np.arange(len(originals)), random.integers(1, 4, len(originals)))
-    features = random.normal(size=(len(originals), 64))[copy_of]
-    labels = [str(label) for label in originals[copy_of]]
-    folds = deal_folds(features + random.normal(0, 0.01, features.shape), labels, random).of_picture
-    assert len(set(zip(copy_of, folds, strict=True))) == len(originals)
-    for fold in range(5):
-        assert set(np.array(labels)[folds != fold]) == set("0123")
+def test_a_new_label_costs_only_its_own_pictures(data, tmp_path, monkeypatch):
+    teach(data, tmp_path / "model", copies=1)
+    (data / "stripes").mkdir()
+    for number in range(3):
+        Image.fromarray(pattern(2, np.random.default_rng(90 + number))).save(
+            data / f"stripes/{number}.png"
+        )
+    runs, describe = [], Network.describe
+    monkeypatch.setattr(Network, "describe", lambda *each: runs.append(1) or describe(*each))
+    assert teach(data, tmp_path / "model", copies=1).pictures["stripes"] == 3
+    assert 6 <= len(runs) <= 3 * 3 + 3 * 2  # with second looks, and the check of the file
 
 
-def test_calibration_finds_the_true_curve():
-    random = np.random.default_rng(0)
-    margins = random.normal(size=(4000, 1, 5))
-    classes = np.array([random.choice(5, p=row) for row in Calibration(4, 1.5)(margins)])
-    assert calibrate(margins, classes) == pytest.approx((4, 1.5), rel=0.15)
+def test_a_cache_that_was_cut_short_is_made_again(data, tmp_path, monkeypatch):
+    monkeypatch.setenv("EDGESCENE_CACHE", str(tmp_path / "cache"))
+    teach(data, tmp_path / "a", copies=0)
+    for index, entry in enumerate((tmp_path / "cache/work").iterdir()):
+        entry.write_bytes(entry.read_bytes()[: 300 * index])
+    teach(data, tmp_path / "b", copies=0)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "hik"])
+@pytest.mark.parametrize("labels", ["ab", "abc"])
+def test_other_kernels(tmp_path, kernel, labels):
+    report = teach(write_dataset(tmp_path / "data", labels, 6), tmp_path / "model", kernel=kernel)
+    assert report.manifest.accuracy.top1 > 0.9
+    assert library.load(tmp_path / "model").classify(FLOWER).top(1)[0].label == "b"
+
+
+def test_untaught_scenes_are_unknown_unless_that_is_turned_off(data, tmp_path):
+    strangers = [pattern(kind, np.random.default_rng(0)) for kind in (2, 3, 4)]
+    teach(data, tmp_path / "model")
+    model = library.load(tmp_path / "model")
+    assert [model.classify(each).label for each in (*strangers, PALACE)] == [
+        *["unknown"] * 3,
+        "palace",
+    ]
+    teach(data, tmp_path / "model", unknown=False)
+    model = library.load(tmp_path / "model")
+    assert "unknown" not in [model.classify(each).label for each in strangers]
+    assert model.classify(BLACK).label == "unknown"
+
+
+def test_videos_and_photos_teach_together(data, tmp_path):
+    shutil.rmtree(data / "flower")
+    pan(data / "flower.mp4", FLOWER)
+    pan(data / "palace/walk.mkv", PALACE)
+    still = pattern(3, np.random.default_rng(0))
+    write_video(data / "still.mp4", [(still * 0, 1, 5), (still, 8, 5)])
+    report = teach(data, tmp_path / "model")
+    assert report.pictures["still"] == 3
+    assert report.pictures["flower"] >= 8
+    assert report.pictures["palace"] >= 6 + 8
+    assert "optimistic, as the pictures of flower, still come" in report.manifest.accuracy.method
+    model = library.load(tmp_path / "model")
+    assert [model.classify(each).label for each in (FLOWER, PALACE, BLACK)] == [
+        "flower",
+        "palace",
+        "unknown",
+    ]
+
+
+def test_record_collects_varied_frames_that_export_keeps_together(tmp_path):
+    places = tmp_path / "places"
+    pan(tmp_path / "walk.mp4", FLOWER, seconds=2)
+    write_video(tmp_path / "still.mp4", [(PALACE, 1.2, 5)])
+    for label, clip, count in [
+        ("blume", "walk.mp4", 4),
+        ("küche", "still.mp4", 1),
+        ("küche", "still.mp4", 1),
+    ]:
+        result = edgescene("record", label, "--source", tmp_path / clip, "--data", places)
+        assert f"Saved {count} picture" in result.stdout
+    assert len(list(places.glob("küche/recording-*/*.jpg"))) == 2
+    assert (
+        "pictures of blume, küche come"
+        in teach(places, tmp_path / "model").manifest.accuracy.method
+    )
+    assert "cannot name a folder" in only_message(edgescene("record", "../up", "--sample"), 2)
+
+
+def test_a_recipe_states_it_all_and_options_override_it(data, tmp_path):
+    (tmp_path / "recipe.toml").write_text(
+        'data = "data"\noutput = "mine.edgescene"\nkernel = "rbf"\nc = 2\n'
+        '[settings]\nflower = "outdoor"'
+    )
+    assert edgescene("export", tmp_path / "recipe.toml", "--kernel", "hik").returncode == 0
+    model = library.load(tmp_path / "mine.edgescene")
+    assert "histogram-intersection SVM, one against all, C=2" in model.manifest.classifier
+    assert model.classify(FLOWER).setting == "outdoor"
+
+
+def test_an_interrupted_export_leaves_the_old_model_whole(tmp_path):
+    data, output = write_dataset(tmp_path / "data", "abc", 15), tmp_path / "model"
+    output.write_text("the old model")
+    afresh = os.environ | {"EDGESCENE_CACHE": str(tmp_path / "cache")}
+    with subprocess.Popen(
+        [*COMMAND, "export", "--data", data, "--output", output], env=afresh
+    ) as run:
+        while not (tmp_path / "cache").exists() and run.poll() is None:
+            time.sleep(0.02)
+        run.send_signal(signal.SIGTERM)
+    assert run.returncode == 130
+    assert output.read_text() == "the old model"
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["cache", "data", "model"]

@@ -97,7 +97,7 @@ def test_orientation_tags_written_by_others():
 def test_a_large_jpeg_is_decoded_small_and_looks_the_same(tmp_path):
     large = PICTURE.resize((4000, 3000))
     large.save(tmp_path / "large.jpg", quality=95)
-    assert read_image(tmp_path / "large.jpg").width == 1000
+    assert read_image(tmp_path / "large.jpg", 300).width == 500
     assert looks_like(tmp_path / "large.jpg", large, within=1)
 
 

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.support import edgescene, records, run
+import edgescene as library
+from tests.support import edgescene, records, run, teach, write_dataset
 
 pytestmark = pytest.mark.system
 
@@ -16,6 +17,15 @@ def forms(clean_copy, tmp_path_factory):
     run(sys.executable, "-m", "build", "--outdir", built, clean_copy)
     (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
     return {"wheel": wheel, "sdist": sdist, "git": f"git+{clean_copy.as_uri()}"}
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    data = write_dataset(tmp_path_factory.mktemp("data"), "abc", 4)
+    paths = {kernel: data.parent / f"{kernel}.edgescene" for kernel in ("linear", "rbf", "hik")}
+    for kernel, path in paths.items():
+        teach(data, path, kernel=kernel)
+    return list(paths.values())
 
 
 @pytest.mark.parametrize(
@@ -38,7 +48,9 @@ def forms(clean_copy, tmp_path_factory):
         ),
     ],
 )
-def test_a_fresh_installation_does_the_main_job(forms, form, pins, photo, clip, palace, flower):
+def test_a_fresh_installation_does_the_main_job(
+    forms, taught, form, pins, photo, clip, palace, flower
+):
     home = photo.parent
     run(sys.executable, "-m", "venv", home / "venv")
     run(home / "venv/bin/pip", "install", "--quiet", "--no-compile", forms[form], *pins)
@@ -47,4 +59,17 @@ def test_a_fresh_installation_does_the_main_job(forms, form, pins, photo, clip, 
     assert [each["label"] for each in found] == [palace, palace, flower]
     live = edgescene("run", "--sample", "--duration", 1, "--format", "jsonl", **installed)
     assert records(live)[0]["setting"] == "outdoor"
+    # Models from the newest libraries must run with the oldest.
+    for exported in taught:
+        found = records(
+            edgescene("classify", photo, "--model", exported, "--format", "jsonl", **installed)
+        )
+        assert found[0]["confidence"] == pytest.approx(
+            library.load(exported).classify(photo).confidence, abs=0.02
+        )
+    code = (
+        "import sys; from edgescene.model import archive as a, model as m;"
+        " print(m.Model(a.read_archive(a.BUILTIN), int8=True).classify(sys.argv[1]).label)"
+    )
+    assert run(home / "venv/bin/python", "-c", code, photo, cwd=home).strip() == palace
     shutil.rmtree(home / "venv")

@@ -3,7 +3,6 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 
@@ -67,7 +66,7 @@ def test_blank_frames_are_unknown_but_dim_scenes_are_not(model):
 def test_wrong_arguments_are_the_callers_error(model):
     with pytest.raises(TypeError, match="NoneType"):
         model.classify(None)
-    with pytest.raises(ValueError, match="none, affine"):
+    with pytest.raises(ValueError, match="auto, none"):
         edgescene.load(normalize="sideways")
 
 
@@ -77,6 +76,8 @@ def test_a_newer_format_says_to_upgrade(tmp_path):
 
 
 def test_a_graph_too_new_for_the_runtime_says_to_upgrade_it(tmp_path):
+    onnx = pytest.importorskip("onnx")
+
     def from_the_future(content):
         graph = onnx.load_from_string(content)
         graph.ir_version = 99
@@ -92,10 +93,12 @@ def test_a_graph_too_new_for_the_runtime_says_to_upgrade_it(tmp_path):
         {"labels": ["too", "few"]},
         {"labels": list(range(39))},
         {"labels": ["same"] * 39},
-        {"preprocessing": {"size": 160}},
+        {"networks": [{"name": "builtin"}]},
+        {"networks": []},
+        {"setting_votes": 0},
         {"normalize": "sideways"},
         {"settings": {"kitchen": "under water"}},
-        {"accuracy": None},
+        {"accuracy": {}},
     ],
     ids=str,
 )
@@ -104,7 +107,7 @@ def test_a_manifest_that_does_not_fit_is_refused(tmp_path, fields):
         edgescene.load(with_manifest(tmp_path / "odd", **fields))
 
 
-@pytest.mark.parametrize("member", ["manifest.json", "network.onnx", "svm.onnx"])
+@pytest.mark.parametrize("member", ["manifest.json", "network1.onnx", "svm.onnx"])
 @pytest.mark.parametrize("content", [None, b"", b"[]"])
 def test_a_missing_or_senseless_part_is_refused(tmp_path, member, content):
     with pytest.raises(ModelFileError, match="damaged"):

@@ -82,3 +82,28 @@ def test_a_busy_camera(camera):
     result = edgescene("-c", code, "run", "--camera", command=camera(PALACE))
     assert result.returncode == 1
     assert "in use by another program" in result.stderr.splitlines()[-1]
+
+
+def test_a_camera_that_stalls_is_opened_again(camera, palace):
+    code = """
+import picamera2
+release, held = picamera2.CompletedRequest.release, []
+def hold_four(request):
+    import threading
+    ours = threading.current_thread().name.endswith("(_drain)") and request.stream_map
+    hold_four.calls += bool(ours)
+    held.append(request) if ours and 10 < hold_four.calls <= 14 else release(request)
+hold_four.calls = 0
+picamera2.CompletedRequest.release = hold_four
+import edgescene.__main__
+"""
+    result = edgescene(
+        "-c", code, "run", "--camera", "--duration", 13, *JSONL, command=camera(PALACE)
+    )
+    assert [event["label"] for event in records(result)] == [palace, None, palace]
+    assert result.returncode == 0
+
+
+def test_doctor_finds_the_camera(camera):
+    result = edgescene("-m", "edgescene", "doctor", command=camera(PALACE))
+    assert "ok      camera    gives 640x480" in result.stdout

@@ -124,4 +124,14 @@ def test_arrays_that_are_not_pictures_are_refused(pixels):
 
 def test_a_buffer_of_the_wrong_shape_is_refused():
     with pytest.raises(ValueError, match="shape"):
-        resample(Frame.from_rgb(PALACE), np.eye(3), np.empty((3, 8, 4), np.float32))
+        resample(Frame.from_rgb(PALACE), np.eye(3), np.empty((2, 8, 8), np.float32))
+
+
+@pytest.mark.parametrize("view", [np.eye(3), QUARTER_TURN, rolled(0.3)])
+def test_the_result_need_not_be_square(view):
+    frame = Frame.from_rgb(PALACE)
+    oblong = resample(frame, whole(frame) @ view, np.empty((3, 20, 60), np.float32))
+    expected = cv2.resize(
+        seen(frame, whole(frame) @ view, 180), (60, 20), interpolation=cv2.INTER_AREA
+    )
+    assert gap(oblong.transpose(1, 2, 0), expected) < 1

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 import pytest
 from PIL import Image
 
-from tests.support import COMMAND, PALACE, edgescene, only_message, records
+from tests.support import COMMAND, PALACE, edgescene, only_message, records, running
 
 JSONL = ("--format", "jsonl")
 
@@ -43,10 +43,10 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 @pytest.fixture
 def server(clip):
     handler = functools.partial(Handler, directory=clip.parent)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as running:
-        threading.Thread(target=running.serve_forever, daemon=True).start()
-        yield f"http://admin:hunter2@127.0.0.1:{running.server_port}"
-        running.shutdown()
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        yield f"http://admin:hunter2@127.0.0.1:{web.server_port}"
+        web.shutdown()
 
 
 def test_the_sample_runs_the_live_loop():
@@ -74,21 +74,23 @@ def test_a_recording_behind_a_url_plays_at_its_own_speed(server, palace):
     assert {frame["label"] for frame in records(result)} == {palace}
 
 
-@pytest.mark.parametrize("path", ["camera", "frozen"])
-def test_a_stream_that_stops_goes_offline_in_time(server, palace, path):
-    result = edgescene("run", "--source", f"{server}/{path}", *JSONL)
-    online, offline = records(result)
-    assert online["label"] == palace
+@pytest.mark.parametrize("path", ["camera", pytest.param("frozen", marks=pytest.mark.system)])
+def test_a_stream_that_stops_goes_offline_in_time_and_comes_back(server, palace, path):
+    with running("--source", f"{server}/{path}") as run:
+        online, offline, again = run.next(), run.next(), run.next()
+    assert (online["label"], again["label"], again["previous"]) == (palace,) * 3
     waited = datetime.fromisoformat(offline["time"]) - datetime.fromisoformat(online["time"])
-    assert waited.total_seconds() < 15  # one time-out, and not two in a row
+    assert waited.total_seconds() < 2 + 10
     assert (offline["status"], offline["label"], offline["previous"]) == ("offline", None, palace)
-    assert "hunter2" not in only_message(result)
+    assert "is back" in run.errors
+    assert "hunter2" not in run.errors
 
 
 def test_sources_that_cannot_be_opened(server, photo):
     for source, cause in {
         f"{server}/absent": "404",
         "absent.mp4": "No such file",
+        "admin:hunter2@127.0.0.1/live": "a URL starts with",
         "/dev/video99": "no such camera",
         "/dev/null": "gives no picture",
         photo: "still picture",

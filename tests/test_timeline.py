@@ -3,8 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from edgescene.timeline.partition import partition
+from edgescene.timeline.partition import Partition, change_cost
 from edgescene.timeline.smoother import Smoother
+from edgescene.timeline.survey import Grid, Sample, filled, survey
 
 A, B, C = np.float32([[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.05, 0.05, 0.9]])
 UNSURE = np.float32([[0.51, 0.49, 0], [0.49, 0.51, 0]])
@@ -24,6 +25,13 @@ def live(edges, scores):
     smoother = Smoother()
     scenes = [smoother.feed(time, row)[0] for time, row in zip(edges, scores, strict=False)]
     return [scene for scene, _ in itertools.groupby(scenes)]
+
+
+def partition(edges, scores, min_scene):
+    division = Partition(edges[1], min_scene)
+    for time, row in zip(edges, scores, strict=False):
+        division.feed(Sample(time, row, 0j))
+    return division.spans(edges[-1])
 
 
 def offline(edges, scores):
@@ -57,20 +65,52 @@ def test_rivals_that_take_turns_still_end_a_scene_that_is_over():
 def test_the_partition_is_the_best_of_all(seed):
     random = np.random.default_rng(seed)
     count, min_scene = int(random.integers(1, 9)), random.uniform(0, 2)
-    edges = np.cumsum([0, *random.uniform(0.1, 1.5, count)])
+    edges = np.arange(count + 1) * random.uniform(0.3, 1.5)
     scores = random.dirichlet([0.3] * 3, count).astype(np.float32)
     areas = scores * np.diff(edges)[:, None]
+
+    def cost(cuts):
+        return min_scene * sum(change_cost(scores[cut - 1], scores[cut]) for cut in cuts)
 
     def worth(cuts):
         spans = list(itertools.pairwise([0, *cuts, count]))
         if cuts and min(edges[end] - edges[start] for start, end in spans) < min_scene:
             return -np.inf
-        return sum(areas[a:b].sum(axis=0).max() for a, b in spans) - len(cuts) * min_scene / 4
+        return sum(areas[a:b].sum(axis=0).max() for a, b in spans) - cost(cuts)
 
     inner = range(1, count)
     best = max(worth(cuts) for n in range(count) for cuts in itertools.combinations(inner, n))
     spans = partition(edges, scores, min_scene)
     assert [span.start for span in spans] + [edges[-1]] == [0] + [span.end for span in spans]
     found = sum(span.score * (span.end - span.start) for span in spans)
-    assert found - (len(spans) - 1) * min_scene / 4 == pytest.approx(best, abs=1e-5)
+    assert found - cost([round(span.start / edges[1]) for span in spans[1:]]) == pytest.approx(
+        best, abs=1e-5
+    )
     assert all(first.scene != second.scene for first, second in itertools.pairwise(spans))
+
+
+def test_an_unsure_scene_of_just_the_minimum_is_kept_between_cuts():
+    unsure = np.float32([0.25, 0.4, 0.35])
+    spans = partition(*script(4, (5, A), (2, unsure), (5, A)), 2)
+    assert [(span.start, span.scene) for span in spans] == [(0, 0), (5, 1), (7, 0)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_survey_finds_every_cut_and_looks_at_little(seed):
+    random = np.random.default_rng(seed)
+    cuts = np.cumsum(random.uniform(2, 9, 3))
+    end, grid, looks = random.uniform(0.5, cuts[-1] + 2), Grid.for_scenes_of(2), []
+
+    def truth(time):
+        return Sample(time, (A, B)[np.searchsorted(cuts, time) % 2], 0j)
+
+    def look(picture):
+        looks.append(picture)
+        return picture
+
+    middles = grid.middles(0, end)
+    samples = survey(truth(0), truth(end), end, map(truth, middles), look, grid)
+    found = [each.scores for each in filled([*samples, truth(end)], middles)]
+    np.testing.assert_array_equal(found, [truth(each).scores for each in middles])
+    assert len(looks) <= end + 3 * np.sum(cuts < end)
+    assert not looks or end > 2

@@ -12,7 +12,7 @@ from tests.support import BLACK, gap, seen, shared, shrunk, small, write_video
 
 def first_picture(path):
     with Video(path) as video:
-        return seen(next(video.samples(1)).frame)
+        return seen(next(video.samples(1)))
 
 
 def times(segments):

@@ -6,13 +6,23 @@ from typing import Annotated
 
 import typer
 
-from edgescene import __version__
-from edgescene.cli import classify, export, info, run
+from edgescene.cli import bench, classify, doctor, evaluate, export, info, normalize, record, run
 from edgescene.cli.messages import MessageHandler, complain
-from edgescene.errors import EdgesceneError
+from edgescene.errors import EdgesceneError, SettingsError
+from edgescene.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (classify.classify, run.run, export.export, info.info):
+for command in (
+    classify.classify,
+    run.run,
+    record.record,
+    export.export,
+    evaluate.evaluate,
+    normalize.normalize,
+    info.info,
+    doctor.doctor,
+    bench.bench,
+):
     app.command()(command)
 
 
@@ -28,8 +38,12 @@ def overview(
 
 def run_command() -> None:
     logging.getLogger("edgescene").addHandler(MessageHandler())
+    logging.getLogger("edgescene").setLevel(logging.INFO)
     try:
         app(prog_name="edgescene")
+    except SettingsError as error:
+        complain(error)
+        sys.exit(2)
     except EdgesceneError as error:
         complain(error)
         sys.exit(1)

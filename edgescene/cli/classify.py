@@ -1,40 +1,44 @@
 """edgescene classify"""
 
+import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from enum import StrEnum
+import tempfile
+import unicodedata
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
-from edgescene.atomic import replacing
+from edgescene.atomic import cannot_write, replacing
+from edgescene.batch.job import Job, Outcome
+from edgescene.batch.journal import Journal
+from edgescene.batch.local import run_here
 from edgescene.cli import options
 from edgescene.cli.footer import Footer, erase
-from edgescene.cli.messages import complain
-from edgescene.errors import InputError
-from edgescene.model.archive import BUILTIN
-from edgescene.model.model import Model, load
-from edgescene.outputs.records import Record, image_record, segment_record
-from edgescene.outputs.table import files_table
-from edgescene.outputs.writers import Writer, csv_writer, jsonl_writer
+from edgescene.cli.messages import complain, wrong_usage
+from edgescene.errors import missing_extra
+from edgescene.model.archive import BUILTIN, read_archive
+from edgescene.model.model import Model, opened_model
+from edgescene.model.prediction import UNKNOWN
+from edgescene.normalize.mount import Mount
+from edgescene.outputs.formats import BY_SUFFIX, FOR_ONE_VIDEO, Format, writing
+from edgescene.parallel import cores
 from edgescene.sources.files import find_media, is_still
+from edgescene.sources.toml import nearest
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
 
+if TYPE_CHECKING:
+    from edgescene.batch.videos import VideoOutputs
 
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-    csv = "csv"
-
-
-_BY_SUFFIX = {".csv": Format.csv, ".jsonl": Format.jsonl, ".ndjson": Format.jsonl}
+_VIDEO = "Videos"
 
 
 def classify(
     paths: Annotated[
-        list[Path], typer.Argument(readable=False, help="Pictures, videos, and folders of them.")
+        list[Path],
+        typer.Argument(readable=False, help="Pictures, videos, folders, or - for standard input."),
     ],
     model_file: options.ModelFile = None,
     format: Annotated[
@@ -42,72 +46,172 @@ def classify(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", readable=False, help="Write here, not to standard output."),
+        typer.Option(
+            metavar="FILE", readable=False, help="Write here. An interrupted run resumes."
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Report only this label. Repeat it for more."),
     ] = None,
     normalize: options.Normalize = None,
-    threads: options.Threads = 1,
-    min_scene: options.MinScene = DEFAULT_MIN_SCENE,
+    threads: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=256, help="The default is one for each core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+    ] = None,
+    min_scene: options.MinScene = None,
     video_fps: options.VideoFps = None,
+    exhaustive: Annotated[
+        bool,
+        typer.Option(
+            "--exhaustive",
+            help="Decode every frame, which finds any damage.",
+            rich_help_panel=_VIDEO,
+        ),
+    ] = False,
+    split: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            readable=False,
+            help="Cut each scene into a clip.",
+            rich_help_panel=_VIDEO,
+        ),
+    ] = None,
+    annotate: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|FOLDER",
+            readable=False,
+            help="Write a copy with the label drawn in.",
+            rich_help_panel=_VIDEO,
+        ),
+    ] = None,
+    rotate: options.Rotate = None,
+    flip: options.Flip = None,
+    region: options.Region = None,
+    lens: options.Lens = None,
 ) -> None:
     """Name the scene in each picture, and the scenes over time in each video."""
-    found = [each for path in paths for each in find_media(path)]
-    if output:
+    format = format or BY_SUFFIX.get(output.suffix.lower() if output else "", Format.table)
+    mount, threads = options.mount(rotate, flip, region, lens), threads or cores()
+    min_scene = DEFAULT_MIN_SCENE if min_scene is None else min_scene
+    with ExitStack() as opened:
+        piped = _spooled(opened, video_fps) if Path("-") in paths else None
+        found = [
+            each
+            for path in paths
+            for each in find_media(piped if piped and path == Path("-") else path)
+        ]
         files = [each for each in found if isinstance(each, Path)]
-        options.protect_inputs(output, [*files, model_file or BUILTIN])
-        format = format or _BY_SUFFIX.get(output.suffix.lower())
-    model = load(model_file, threads, normalize=normalize)
+        if output:
+            options.protect_inputs(output, [*files, model_file or BUILTIN, *filter(None, [lens])])
+        if format in FOR_ONE_VIDEO and (len(found) != 1 or any(map(is_still, files))):
+            wrong_usage(
+                f"{format} describes one video; give just one, or choose csv, jsonl or html"
+            )
+        if piped and (scheduler or format == Format.otio):
+            wrong_usage("a cluster or an editor cannot find standard input; save it as a file")
+        videos = _video_outputs(files, split, annotate, mount) if split or annotate else None
 
-    failed = wrote = False
-    with ExitStack() as opened, Footer(delay=1) as footer:
-        write = _writer(format, _open_output(output, opened), model)
-        for done, path in enumerate(found):
+        job = Job(
+            read_archive(model_file or BUILTIN), normalize, mount, min_scene, video_fps, exhaustive
+        )
+        model = opened_model(job.archive, model_file or BUILTIN, 1, normalize, mount)
+        wanted = _labels(only, model)
+        journal = Journal(output, job.identity() if output else "")
+        stream = _open_output(output, opened, journal)
+        footer = opened.enter_context(Footer(delay=1))
+        write = opened.enter_context(writing(format, stream, model))
+        outcomes = _outcomes(
+            job,
+            model,
+            files,
+            threads,
+            scheduler,
+            journal,
+            lambda share: footer.progress("Classifying", share),
+        )
+        opened.enter_context(closing(outcomes))
 
-            def progress(share: float, done: int = done) -> None:
-                footer.progress("Classifying", (done + share) / len(found))
-
-            try:
-                for record in _records(model, path, min_scene, video_fps, progress):
-                    if not output and sys.stdout.isatty():
-                        erase()
-                    write(record)
-                    wrote = True
-            except InputError as error:
-                complain(error)
-                failed = True
-            progress(1)
-        if not wrote:
+        failed = answered = False
+        for path in found:
+            records, fault = next(outcomes) if isinstance(path, Path) else ([], str(path))
+            kept = [record for record in records if record["label"] in wanted]
+            for record in kept:
+                if not output and sys.stdout.isatty():
+                    erase()
+                write(
+                    record | {"source": "-"} if path == piped and format != Format.html else record
+                )
+            if videos and isinstance(path, Path) and kept and "start" in kept[0]:
+                videos.write(path, kept, lambda share: footer.progress("Writing video", share))
+            if fault:
+                complain(fault)
+            failed, answered = failed or bool(fault), answered or bool(records)
+        if journal.reused:
+            complain(f"resumed: {journal.reused} of the {len(files)} files were already done")
+        if not answered:
             raise typer.Exit(1)  # from within, so that an earlier output file stays
     raise typer.Exit(failed)
 
 
-def _records(
-    model: Model,
-    path: Path | InputError,
-    min_scene: float,
-    video_fps: float | None,
-    progress: Callable[[float], None],
-) -> Iterator[Record]:
-    if isinstance(path, InputError):
-        raise path
-    if is_still(path):
-        yield image_record(path, model.classify(path))
-        return
-    for segment in model.timeline(
-        path, min_scene=min_scene, video_fps=video_fps, progress=progress
-    ):
-        yield segment_record(path, segment)
+def _spooled(opened: ExitStack, video_fps: float | None) -> Path:
+    """Standard input as a file, since an MP4 may keep its index at the end."""
+    path = Path(opened.enter_context(tempfile.TemporaryDirectory()), "stdin")
+    with path.open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    # Motion JPEG begins just as a photograph does, so only a frame rate tells them apart.
+    return path.rename(path.with_suffix(".mjpeg")) if video_fps and is_still(path) else path
 
 
-def _open_output(output: Path | None, opened: ExitStack) -> TextIO:
+def _video_outputs(
+    files: list[Path], split: Path | None, annotate: Path | None, mount: Mount
+) -> "VideoOutputs":
+    from edgescene.batch.videos import VideoOutputs  # FFmpeg is slow to load
+
+    try:
+        return VideoOutputs(files, split, annotate, mount)
+    except ValueError as error:
+        wrong_usage(str(error))
+
+
+def _labels(only: list[str] | None, model: Model) -> set[str]:
+    known = [*model.labels, UNKNOWN]
+    wanted = {unicodedata.normalize("NFC", label) for label in only or known}
+    for label in wanted - set(known):
+        wrong_usage(f"the model has no label {label!r}; {nearest(label, known)}")
+    return wanted
+
+
+def _open_output(output: Path | None, opened: ExitStack, journal: Journal) -> TextIO:
     if output is None:
         return sys.stdout
+    try:
+        opened.enter_context(journal)  # first, so that it goes only once the output is in place
+    except OSError as error:
+        raise cannot_write(output, error) from error
     draft = opened.enter_context(replacing(output))
     return opened.enter_context(draft.open("w", -1, "utf-8", "backslashreplace", newline=""))
 
 
-def _writer(format: Format | None, stream: TextIO, model: Model) -> Writer:
-    if format == Format.jsonl:
-        return jsonl_writer(stream)
-    if format == Format.csv:
-        return csv_writer(stream)
-    return files_table(stream, model.labels)
+def _outcomes(
+    job: Job,
+    model: Model,
+    files: list[Path],
+    threads: int,
+    scheduler: str | None,
+    journal: Journal,
+    progress: Callable[[float], None],
+) -> Generator[Outcome, None, None]:
+    if scheduler is None:
+        return run_here(job, model, files, threads, journal, progress)
+    try:
+        from edgescene.batch.cluster import run_on_cluster
+    except ModuleNotFoundError as error:
+        raise missing_extra("--scheduler", error, "cluster") from error
+    return run_on_cluster(scheduler, job, files, journal, progress)

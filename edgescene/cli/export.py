@@ -1,48 +1,88 @@
 """edgescene export"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edgescene.cli import options
+from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
-from edgescene.errors import EdgesceneError
 from edgescene.model.archive import BUILTIN
-from edgescene.normalize.methods import DEFAULT_NORMALIZER
 from edgescene.outputs.text import for_terminal
+
+if TYPE_CHECKING:
+    from edgescene.export.int8_trial import Int8Trial
+    from edgescene.export.teach import Report
 
 
 def export(
-    data: Annotated[
-        Path,
-        typer.Option(metavar="FOLDER", readable=False, help="One subfolder of pictures per label."),
-    ],
+    recipe_file: teaching.RecipeFile = None,
+    data: teaching.Data = None,
     output: Annotated[
-        Path, typer.Option(metavar="FILE", readable=False, help="The model file to write.")
-    ],
+        Path | None, typer.Option(metavar="FILE", readable=False, help="The model file to write.")
+    ] = None,
+    features: teaching.Features = None,
+    kernel: teaching.Kernel = None,
     normalize: options.Normalize = None,
-    threads: options.Threads = 1,
+    copies: teaching.Copies = None,
+    unknown: Annotated[
+        bool | None,
+        typer.Option("--unknown/--no-unknown", help="Call untaught scenes unknown, as by default."),
+    ] = None,
+    int8: Annotated[
+        bool | None,
+        typer.Option("--int8/--no-int8", help="Add 8-bit networks, for a Pi 5 and newer PCs."),
+    ] = None,
+    seed: teaching.Seed = None,
+    threads: teaching.Threads = None,
+    rotate: options.Rotate = None,
+    flip: options.Flip = None,
+    region: options.Region = None,
+    lens: options.Lens = None,
 ) -> None:
     """Teach your own labels, and write them as one model file."""
-    try:
+    with teaching.needing_extra("export"):
+        from edgescene.export.recipe import Recipe
         from edgescene.export.teach import teach
-    except ModuleNotFoundError as error:
-        raise EdgesceneError(
-            f"export needs {error.name}, which is not installed; in edgescene's source folder, run"
-            " `pip install '.[export]'`"
-        ) from error
 
-    options.protect_inputs(output, [BUILTIN])
+    recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
+    recipe = options.overridden(
+        recipe, data=data, output=output, features=features, kernel=kernel, normalize=normalize,
+        copies=copies, unknown=unknown, int8=int8, seed=seed,
+        mount=options.mount(rotate, flip, region, lens, recipe.mount),
+    )  # fmt: skip
+    if recipe.output:
+        options.protect_inputs(
+            recipe.output, [BUILTIN, *filter(None, [recipe_file]), *recipe.inputs]
+        )
     with Footer(delay=1) as footer:
-        report = teach(data, output, normalize or DEFAULT_NORMALIZER, threads, footer.progress)
+        report = teach(recipe, threads, footer.progress)
+    _print(report, for_terminal(str(recipe.output)))
+    raise typer.Exit(bool(report.skipped))
 
+
+def _print(report: "Report", output: str) -> None:
+    if not report.pictures:
+        print(f"Wrote {output}, with the network's own {len(report.manifest.labels)} labels.")
+        return
     print("pictures  correct  label")
     for label, count in report.pictures.items():
-        print(f"{count:8}  {report.correct[label] / count:7.0%}  {for_terminal(label)}")
+        correct = f"{report.recall[label]:.0%}" if label in report.recall else "-"
+        print(f"{count:8}  {correct:>7}  {for_terminal(label)}")
     print(f"\nAccuracy: {for_terminal(str(report.manifest.accuracy))}")
+    if report.int8:
+        _print_trial(report.int8)
     print(
-        f"Wrote {for_terminal(str(output))}, which matches the fitted model on the"
-        f" {report.checked} pictures checked."
+        f"Wrote {output}, which matches the fitted model on the {report.checked} pictures checked."
     )
-    raise typer.Exit(bool(report.skipped))
+
+
+def _print_trial(trial: "Int8Trial") -> None:
+    for name, accuracy, time in zip(
+        ("float32", "int8"), trial.accuracy, trial.milliseconds, strict=True
+    ):
+        print(f"  {name:8}{accuracy:7.1%}{time:8.1f} ms a frame on this processor")
+    if trial.is_kept:
+        print("  Both are kept, and int8 runs on processors that have 8-bit dot products.")
+    else:
+        print("  int8 is left out, as it loses more than one point.")

@@ -1,5 +1,6 @@
 """A progress bar or status line at the foot of a terminal. Elsewhere nothing is shown."""
 
+import os
 import sys
 import time
 from typing import Self
@@ -45,4 +46,4 @@ def erase() -> None:
 
 
 def _draw(text: str) -> None:
-    print(_ERASE_LINE + text, end="", file=sys.stderr, flush=True)
+    os.write(sys.stderr.fileno(), (_ERASE_LINE + text).encode())

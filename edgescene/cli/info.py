@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
-from edgescene import __version__
 from edgescene.cli import options
 from edgescene.features.session import RUNTIME_VERSION
-from edgescene.model.model import load
+from edgescene.model.manifest import NetworkEntry
+from edgescene.model.model import Model, load
 from edgescene.outputs.text import for_terminal
+from edgescene.version import __version__
 
 
 class Format(StrEnum):
@@ -28,16 +29,19 @@ def info(
 ) -> None:
     """Describe a model: its labels, its accuracy and where it came from."""
     path = file or model_file
-    manifest = load(path).manifest
+    model = load(path)
+    manifest = model.manifest
     if format == Format.json:
         print(manifest.to_json())
         return
-    size = manifest.preprocessing.size
     rows = {
         "model": f"{path or 'built-in'} (format {manifest.format_version})",
-        "accuracy": str(manifest.accuracy),
-        "network": manifest.network,
-        "input": f"the whole frame at {size}x{size}; normalize: {manifest.normalize}",
+        "accuracy": str(manifest.accuracy or "not measured"),
+        **{
+            f"network {number}": _network(each, model)
+            for number, each in enumerate(manifest.networks, 1)
+        },
+        "normalize": manifest.normalize,
         "classifier": manifest.classifier,
         "labels": str(len(manifest.labels)),
     }
@@ -50,3 +54,12 @@ def info(
             for_terminal(value), 86, break_long_words=False, break_on_hyphens=False
         )
         print(f"{name:12}" + f"\n{'':12}".join(lines))
+
+
+def _network(entry: NetworkEntry, model: Model) -> str:
+    size, numbers = (
+        entry.preprocessing.size,
+        "int8" if model.runs_int8 and entry.has_int8 else "float32",
+    )
+    purpose = "" if entry.gives_features else ", only to find which way is up"
+    return f"{entry.name} at {size}x{size}, in {numbers} on this processor{purpose}: {entry.origin}"

@@ -10,8 +10,9 @@ import sys
 def main() -> None:
     # Unwind as for Ctrl-C, so that the camera is released and no draft is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Our matrices are 3x3, and NumPy's idle threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not {"export", "evaluate"} & set(sys.argv[1:2]):
+        # Our matrices are 3x3, and NumPy's idle threads would only spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:

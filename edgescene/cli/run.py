@@ -1,26 +1,19 @@
 """edgescene run"""
 
-import math
-import sys
-import time
-from collections import deque
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from edgescene.cli import options
-from edgescene.cli.footer import Footer, erase
-from edgescene.cli.messages import wrong_usage
-from edgescene.device.loop import Reading, watch
+from edgescene.cli.console import Console
+from edgescene.device.loop import watch
 from edgescene.model.model import load
-from edgescene.outputs.records import event_record, frame_record
-from edgescene.outputs.table import live_table
-from edgescene.outputs.writers import jsonl_writer
-from edgescene.sources import live
-from edgescene.sources.pace import DEFAULT_FPS, Pace
-from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
+from edgescene.service.outlets import open_outlets
+from edgescene.service.settings import Settings
+from edgescene.sources.pace import Pace
 
 
 class Format(StrEnum):
@@ -28,61 +21,109 @@ class Format(StrEnum):
     jsonl = "jsonl"
 
 
+def _feeding(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Feeding other programs", **details)
+
+
 def run(
-    camera: Annotated[
-        bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")
-    ] = False,
-    source: Annotated[
-        str | None,
-        typer.Option(metavar="URL|FILE|DEVICE", help="A stream, a video file or a given webcam."),
+    camera: options.Camera = False,
+    source: options.Source = None,
+    sample: options.Sample = False,
+    settings_file: Annotated[
+        Path | None,
+        typer.Option(
+            "--settings", metavar="FILE.toml", readable=False, help="Options override what it says."
+        ),
     ] = None,
-    sample: Annotated[
-        bool, typer.Option("--sample", help="A moving view of a built-in photograph.")
-    ] = False,
     model_file: options.ModelFile = None,
-    format: Format = Format.table,
+    format: Annotated[Format | None, typer.Option(help="The default is table.")] = None,
     every_frame: Annotated[
-        bool, typer.Option("--every-frame", help="Report each frame, and not only changes.")
-    ] = False,
+        bool | None,
+        typer.Option("--every-frame/--changes", help="Report each frame, or only changes."),
+    ] = None,
     fps: Annotated[
-        float,
-        typer.Option(metavar="N", callback=options.positive, help="Frames to classify a second."),
-    ] = DEFAULT_FPS,
-    duration: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", callback=options.positive, help="Stop after this long."),
+        typer.Option(metavar="N", help="Frames to classify a second. The default is 5."),
+    ] = None,
+    duration: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")
     ] = None,
     normalize: options.Normalize = None,
-    threads: options.Threads = 1,
-    min_scene: options.MinScene = DEFAULT_MIN_SCENE,
+    threads: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=256, help="For the network. One, the default, costs least."
+        ),
+    ] = None,
+    min_scene: options.MinScene = None,
     video_fps: options.VideoFps = None,
+    mqtt: Annotated[
+        str | None, _feeding(metavar="URL", help="mqtt://USER:PASSWORD@HOST, or mqtts://.")
+    ] = None,
+    mqtt_ca: Annotated[
+        Path | None, _feeding(metavar="FILE", readable=False, help="The certificate to trust.")
+    ] = None,
+    name: Annotated[
+        str | None, _feeding("--name", metavar="NAME", help="In MQTT. The default is the host's.")
+    ] = None,
+    on_change: Annotated[
+        str | None,
+        _feeding(metavar="COMMAND", help="Run it at each event, with $EDGESCENE_LABEL set."),
+    ] = None,
+    snapshots: Annotated[
+        Path | None,
+        _feeding(metavar="FOLDER", readable=False, help="Save a picture at each change."),
+    ] = None,
+    snapshot_limit: Annotated[
+        float | None, _feeding(metavar="MB", help="Then the oldest go. The default is 200.")
+    ] = None,
+    preview: Annotated[
+        bool | None,
+        _feeding("--preview/--no-preview", help="Serve a live page, /health and /metrics."),
+    ] = None,
+    preview_address: Annotated[
+        str | None, _feeding(metavar="HOST:PORT", help="The default is 127.0.0.1:8765.")
+    ] = None,
+    preview_token: Annotated[
+        str | None, _feeding(metavar="TOKEN", help="Needed on any address but loopback.")
+    ] = None,
+    rotate: options.Rotate = None,
+    flip: options.Flip = None,
+    region: options.Region = None,
+    lens: options.Lens = None,
 ) -> None:
     """Watch a camera or stream, and report each change of scene. Ctrl-C stops it."""
-    if camera + sample + bool(source) != 1:
-        wrong_usage("give exactly one of --camera, --source and --sample")
-    with suppress(KeyboardInterrupt), Footer() as footer:
-        model = load(model_file, threads, normalize=normalize)
-        pace = Pace(fps, duration or math.inf)
-        if source:
-            frames = live.source(source, pace, video_fps)
-        else:
-            frames = live.camera(pace) if camera else live.sample(pace)
-        jsonl = format == Format.jsonl
-        write = jsonl_writer(sys.stdout) if jsonl else live_table(sys.stdout, model.labels)
-        arrivals: deque[float] = deque(maxlen=20)
-        with closing(frames):
-            for reading in watch(model, frames, min_scene):
-                if every_frame or reading.changed:
-                    if sys.stdout.isatty():
-                        erase()
-                    write(frame_record(reading) if every_frame else event_record(reading))
-                arrivals.append(time.monotonic())
-                footer.status(_status(reading, arrivals))
+    settings = options.run_settings(settings_file, camera, source, sample)
+    settings = options.overridden(
+        settings, model=model_file, format=format, every_frame=every_frame, fps=fps,
+        duration=duration, normalize=normalize, threads=threads, min_scene=min_scene,
+        video_fps=video_fps, mqtt=mqtt, mqtt_ca=mqtt_ca, name=name, on_change=on_change,
+        snapshots=snapshots, snapshot_limit=snapshot_limit,
+        preview=True if preview is None and preview_address else preview,
+        preview_address=preview_address, preview_token=preview_token,
+        mount=options.mount(rotate, flip, region, lens, settings.mount),
+    )  # fmt: skip
+    with suppress(KeyboardInterrupt):
+        _serve(settings)
 
 
-def _status(reading: Reading, arrivals: deque[float]) -> str:
-    if reading.prediction is None:
-        return "offline"
-    guesses = ", ".join(f"{label} {share:.0%}" for label, share in reading.prediction.top(3))
-    rate = (len(arrivals) - 1) / (arrivals[-1] - arrivals[0] + 1e-9)
-    return f"{reading.label} | {rate:.1f} frames/s | now: {guesses}"
+def _serve(settings: Settings) -> None:
+    pace = Pace(settings.fps, settings.duration)
+    frames = options.live_frames(
+        settings.camera, settings.source, settings.sample, pace, settings.video_fps
+    )
+    model = load(
+        settings.model, settings.threads, normalize=settings.normalize, mount=settings.mount
+    )
+    console = Console(settings, model.labels)
+    with ExitStack() as opened:
+        opened.callback(console.finish)
+        outlets = open_outlets(settings, model, opened)
+        for reading in opened.enter_context(closing(watch(model, frames, settings.min_scene))):
+            console.offer(reading)
+            for outlet in outlets:
+                outlet.offer(reading)
+            if console.failure and not outlets:
+                break  # nobody is left to tell
+    if console.failure and not outlets and not isinstance(console.failure, BrokenPipeError):
+        raise typer.Exit(1)

@@ -1,61 +1,93 @@
 """Frames in, readings out, for as long as the source lasts."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from edgescene.errors import CameraError
+from edgescene.device.thrift import Thrift
 from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction, Setting
-from edgescene.sources.newest import Feed
+from edgescene.sources import live
+from edgescene.sources.feed import LiveFeed, Offline
+from edgescene.sources.frame import Frame
+from edgescene.sources.pace import DEFAULT_FPS, Pace
+from edgescene.timeline.roll import RollTracker
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The state of things after one frame, or after the source was lost.
+    """The state of things after one frame, or while the source is lost. Then most is None.
 
     Attributes:
         time: when the frame was captured, in the local time zone.
-        label: the steady scene; None when offline.
         previous: the scene before this one; None at first.
         changed: whether `label` differs from that of the last reading. These are the events.
-        prediction: this frame's own, before smoothing; None when offline.
+        label: the steady scene.
+        roll: the tracked roll in degrees.
+        prediction: this frame's own, before smoothing; or the last one's, if nothing has moved.
     """
 
     time: datetime
-    label: str | None
-    confidence: float | None
-    setting: Setting | None
     previous: str | None
     changed: bool
-    prediction: Prediction | None
+    label: str | None = None
+    confidence: float | None = None
+    setting: Setting | None = None
+    roll: float | None = None
+    prediction: Prediction | None = None
+    frame: Frame | None = field(default=None, repr=False)
+
+    @property
+    def status(self) -> str:
+        return "offline" if self.label is None else "online"
 
 
-def watch(model: Model, frames: Feed, min_scene: float = DEFAULT_MIN_SCENE) -> Iterator[Reading]:
+def watch(
+    model: Model, frames: LiveFeed, min_scene: float = DEFAULT_MIN_SCENE
+) -> Generator[Reading, None, None]:
     """A reading for each frame of a source from `edgescene.sources.live`, which this closes.
 
     Raises:
-        CameraError: if the source fails. One that had been working gives an offline reading first.
+        CameraError: if the source cannot be opened, or is stuck for good.
     """
-    smoother = Smoother(min_scene)
     current = previous = None
-    try:
-        with closing(frames):
-            for frame in frames:
-                prediction = model.classify(frame)
-                index, confidence = smoother.feed(frame.time, prediction.scores())
-                label, setting = model.scene(index)
-                if changed := label != current:
-                    previous, current = current, label
-                captured = _on_the_clock(frame.time)
-                yield Reading(captured, label, confidence, setting, previous, changed, prediction)
-    except CameraError:
-        if current is not None:
-            yield Reading(_on_the_clock(time.monotonic()), None, None, None, current, True, None)
-        raise
+    with closing(frames):
+        for frame in frames:
+            if isinstance(frame, Offline):
+                yield Reading(_on_the_clock(time.monotonic()), current or previous, bool(current))
+                previous, current = current or previous, None
+                continue
+            if current is None:  # what was seen before a loss says nothing of the present
+                smoother, tracker, thrift = Smoother(min_scene), RollTracker(), Thrift(model)
+            prediction = thrift.classify(frame, tracker.expected())
+            roll = tracker.feed(frame.time, prediction.up())
+            index, confidence = smoother.feed(frame.time, prediction.scores())
+            label, setting = model.scene(index)
+            if changed := label != current:
+                previous, current = current or previous, label
+            captured = _on_the_clock(frame.time)
+            yield Reading(
+                captured, previous, changed, label, confidence, setting, roll, prediction, frame
+            )
+
+
+def events(
+    model: Model,
+    source: str | None = None,
+    *,
+    fps: float = DEFAULT_FPS,
+    min_scene: float = DEFAULT_MIN_SCENE,
+) -> Generator[Reading, None, None]:
+    """What `edgescene run` reports: each change of scene, and each loss and return of the source.
+
+    `source` is a URL, a video file or a webcam. Without one it is the camera.
+    """
+    frames = live.camera(Pace(fps)) if source is None else live.source(source, Pace(fps))
+    with closing(watch(model, frames, min_scene)) as readings:
+        yield from (reading for reading in readings if reading.changed)
 
 
 def _on_the_clock(moment: float) -> datetime:

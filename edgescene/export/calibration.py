@@ -21,14 +21,12 @@ class Calibration(NamedTuple):
     offset: float = 0.0
 
     def __call__(self, margins: Scores) -> Scores:
-        """From margins (..., views, labels) to the views' mean probabilities (..., labels)."""
-        per_view = softmax(log_expit(self.slope * margins + self.offset), axis=-1)
-        return np.asarray(per_view.mean(axis=-2))
+        return np.asarray(softmax(log_expit(self.slope * margins + self.offset), axis=-1))
 
 
-def calibrate(margins: Scores, classes: NDArray[np.intp]) -> Calibration:
-    """The most likely calibration, for held-out margins of shape (pictures, views, labels)."""
-    count, _, labels = margins.shape
+def calibrate(margins: Scores, classes: NDArray[np.intp]) -> tuple[Calibration, float]:
+    """The most likely calibration for held-out margins (pictures, labels), and its mean loss."""
+    count, labels = margins.shape
     # As in Platt's method, n right answers justify a confidence of (n + 1) / (n + 2) and not of 1.
     doubt = 1 / (count + 2)
     targets = np.where(np.eye(labels, dtype=bool)[classes], 1 - doubt, doubt / (labels - 1))
@@ -37,5 +35,5 @@ def calibrate(margins: Scores, classes: NDArray[np.intp]) -> Calibration:
         likelihood = (targets * np.log(Calibration(*values)(margins) + 1e-300)).sum()
         return float(values[1] ** 2 / 8 - likelihood)  # few pictures leave the offset near zero
 
-    slope, offset = minimize(loss, [5, 0], bounds=[(0.05, 400), (-8, 8)]).x
-    return Calibration(float(slope), float(offset))
+    found = minimize(loss, [5, 0], bounds=[(0.05, 400), (-8, 8)])
+    return Calibration(*found.x.tolist()), float(found.fun / count)

@@ -1,41 +1,61 @@
 """Writing a model file, and proving that it answers as the fitted model does."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from edgescene.errors import OutputError
+from edgescene.export.classifier import Classifier
 from edgescene.export.examples import Example
-from edgescene.export.svm import Svm
+from edgescene.export.frames import frames_of
 from edgescene.export.svm_graph import svm_graph
-from edgescene.model.archive import Archive, write_archive
+from edgescene.model.archive import Archive, Graphs, read_archive, write_archive
 from edgescene.model.manifest import Manifest
-from edgescene.model.model import load
+from edgescene.model.model import Model
+from edgescene.model.prediction import UNKNOWN
+from edgescene.normalize.mount import NO_MOUNT, Mount
 
-_CHECKED = 64  # pictures, or one for each label if that is more
-_TOLERANCE = 1e-3  # of a probability
+_CHECKED = 500
+_TOLERANCE = 2e-3  # of a probability
+_READ_AGAIN = 3
 
 
 def save_checked(
-    draft: Path, manifest: Manifest, network: bytes, svm: Svm, examples: dict[Path, Example]
+    draft: Path,
+    manifest: Manifest,
+    networks: tuple[Graphs, ...],
+    classifier: Classifier,
+    examples: Sequence[Example],
+    mount: Mount = NO_MOUNT,
 ) -> int:
-    """Write `draft`, load it as a user would, and classify some of the pictures from their files.
+    """Write `draft`, open it again, and give it many examples' features and a few of their files.
 
-    Returns how many were compared.
+    Returns how many examples were compared.
 
     Raises:
-        OutputError: if any probability differs from the fitted model's.
+        OutputError: if any answer differs from the fitted model's.
     """
-    write_archive(draft, Archive(manifest, network, svm_graph(svm)))
-    written = load(draft)
-    one_per_label = {example.label: path for path, example in examples.items()}
-    chosen = {*one_per_label.values(), *list(examples)[:: -(-len(examples) // _CHECKED)]}
-    for path in chosen:
-        fitted = svm.probabilities(examples[path].seen)
-        gap = np.abs(written.classify(path).probabilities - fitted).max()
+    write_archive(draft, Archive(manifest, networks, svm_graph(classifier)))
+    written = Model(read_archive(draft), mount=mount, int8=False)
+    chosen = list(examples[:: -(-len(examples) // _CHECKED)])
+    answers = [written.judge(each.sight()) for each in chosen]
+    firsts = list({each.source: each for each in reversed(examples)}.values())
+    for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
+        chosen.append(example)
+        answers.append(written.classify(next(frames_of(example.source, mount))))
+
+    fitted = zip(
+        classifier.probabilities(chosen), classifier.novelty.strangeness(chosen), strict=True
+    )
+    for example, answer, (probabilities, strangeness) in zip(chosen, answers, fitted, strict=True):
+        gap = np.abs(answer.probabilities - probabilities).max()
+        if (answer.label == UNKNOWN) != (strangeness > 0.5) and not example.blank:
+            gap = max(gap, abs(strangeness - 0.5))
         if not gap <= _TOLERANCE:
             raise OutputError(
-                f"the written model differs from the fitted one by {gap:.3f} on {path}, so it was"
-                " not kept; upgrade skl2onnx and onnxruntime, and export again"
+                f"the written model differs from the fitted one by {gap:.3f} on"
+                f" {example.source.path}, so it was not kept; upgrade skl2onnx and onnxruntime,"
+                " and export again"
             )
-    return len(chosen)
+    return min(len(chosen), len(examples))

@@ -1,45 +1,34 @@
-"""A fitted SVM as an ONNX graph from features to probabilities."""
+"""A classifier as an ONNX graph from the views' features to probabilities and strangeness."""
 
-import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 from skl2onnx import to_onnx
 from skl2onnx.common.data_types import FloatTensorType
 
-from edgescene.export.svm import Svm
-
-# Fixed, because the workstation's libraries are often newer than the Pi's runtime.
-IR_VERSION = 8
-OPSET = 18
-OLDEST_RUNTIME = "1.22"
+from edgescene.export.classifier import Classifier
+from edgescene.export.graphs import OPSET, Builder, finished
 
 
-def svm_graph(svm: Svm) -> bytes:
-    linear = svm.pipeline[-1]
+def svm_graph(classifier: Classifier) -> bytes:
+    svm, calibration, novelty = classifier
     model = to_onnx(
-        svm.pipeline,
+        svm,
         name="svm",
-        initial_types=[("features", FloatTensorType([None, linear.n_features_in_]))],
-        options={id(linear): {"raw_scores": True}},
+        initial_types=[("features", FloatTensorType([None, len(novelty.scale)]))],
+        options={id(svm[-1]): {"raw_scores": True}},
         target_opset={"": OPSET, "ai.onnx.ml": 1},
     )
-    graph = model.graph
-    _, margins = graph.output
-    for name, value in svm.calibration._asdict().items():
-        graph.initializer.append(
-            numpy_helper.from_array(np.array(-value, np.float32), f"minus_{name}")
-        )
+    for opset in model.opset_import:  # skl2onnx lowers it to what its own nodes need
+        opset.version = OPSET if opset.domain == "" else opset.version
+    if "" not in [opset.domain for opset in model.opset_import]:
+        model.opset_import.add(domain="", version=OPSET)
+    add = Builder(model.graph, "after_svm")
+    margins = add("ReduceMean", model.graph.output[1].name, [0])
     # By way of log(sigmoid(z)) = -softplus(-z), which holds up when every margin is far below zero.
-    graph.node.extend(
-        [
-            helper.make_node("Mul", [margins.name, "minus_slope"], ["scaled"]),
-            helper.make_node("Add", ["scaled", "minus_offset"], ["minus_z"]),
-            helper.make_node("Softplus", ["minus_z"], ["minus_log_sigmoid"]),
-            helper.make_node("Neg", ["minus_log_sigmoid"], ["log_sigmoid"]),
-            helper.make_node("Softmax", ["log_sigmoid"], ["calibrated"], axis=1),
-        ]
-    )
-    del graph.output[:]
-    shape = [None, len(linear.classes_)]
-    graph.output.append(helper.make_tensor_value_info("calibrated", TensorProto.FLOAT, shape))
-    model.ir_version = IR_VERSION
-    return bytes(model.SerializeToString())
+    minus_z = add("Add", add("Mul", margins, -calibration.slope), -calibration.offset)
+    probabilities = add("Softmax", add("Neg", add("Softplus", minus_z)), axis=1)
+
+    scaled = add("Mul", add("ReduceMean", "features", [0]), novelty.scale)
+    cosines = add("Gemm", add("LpNormalization", scaled, axis=1), novelty.centres, transB=1)
+    shortfall = add("Sub", novelty.threshold, add("ReduceMax", cosines, [1]))
+    strangeness = add("Sigmoid", add("Div", shortfall, novelty.softness))
+    add.outputs(calibrated=(probabilities, len(novelty.centres)), strangeness=(strangeness, 1))
+    return finished(model)

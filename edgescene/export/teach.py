@@ -1,137 +1,90 @@
-"""A folder of labelled pictures in, a model file out."""
+"""A recipe in, a model file out."""
 
 import dataclasses
-import logging
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from edgescene.atomic import replacing
-from edgescene.errors import InputError
-from edgescene.export.calibration import Scores, calibrate
-from edgescene.export.dataset import labelled_files, require_two_labels
-from edgescene.export.examples import Example, describe
-from edgescene.export.folds import deal_folds
+from edgescene.errors import InputError, SettingsError
+from edgescene.export.classifier import train
+from edgescene.export.examples import Progress
+from edgescene.export.graphs import OLDEST_RUNTIME
+from edgescene.export.int8_trial import Int8Trial, try_int8
+from edgescene.export.material import Skipped, gather
+from edgescene.export.networks.choose import own_labels_model
+from edgescene.export.recipe import Recipe
 from edgescene.export.save import save_checked
-from edgescene.export.svm import fit_svm, summary
-from edgescene.features.network import Network
-from edgescene.model.archive import BUILTIN, read_archive
+from edgescene.export.validation import cross_validate
+from edgescene.model.archive import write_archive
 from edgescene.model.manifest import Accuracy, Manifest
-from edgescene.normalize.methods import DEFAULT_NORMALIZER
-from edgescene.sources.images import read_image
+from edgescene.parallel import cores
+from edgescene.sources.toml import nearest
 
-log = logging.getLogger(__name__)
-
-# Called with the name of a stage and the share of it that is done.
-Progress = Callable[[str, float], None]
-
-_C = 0.3  # the best for 10 and for 60 pictures a label, on the eight outdoor scenes
-_ROLLED_COPIES = 2
+_ENOUGH_TO_SCORE = 5000  # pictures: the figure is then within a point
 
 
 @dataclass(frozen=True)
 class Report:
     manifest: Manifest
-    pictures: Counter[str]  # for each label
-    correct: Counter[str]  # of those, in cross-validation
-    checked: int  # pictures on which the written file matched the fitted model
-    skipped: list[InputError]
+    pictures: Counter[str] = dataclasses.field(default_factory=Counter)  # for each label
+    recall: dict[str, float] = dataclasses.field(default_factory=dict)  # in cross-validation
+    checked: int = 0  # pictures on which the written file matched the fitted model
+    skipped: list[InputError] = dataclasses.field(default_factory=list)
+    int8: Int8Trial | None = None
 
 
 def teach(
-    data: Path,
-    output: Path,
-    normalize: str = DEFAULT_NORMALIZER,
-    threads: int = 1,
-    progress: Progress = lambda stage, share: None,
+    recipe: Recipe, threads: int | None = None, progress: Progress = lambda stage, share: None
 ) -> Report:
-    """Fit an SVM on the built-in network. Files that cannot be read are logged and skipped."""
-    skipped: list[InputError] = []
+    """Write `recipe.output`. Files that cannot be read are logged and skipped.
 
-    def skip(error: InputError) -> None:
-        log.warning("%s", error)
-        skipped.append(error)
+    `threads` read pictures side by side; the default is one for each core.
+    """
+    if recipe.output is None:
+        raise SettingsError("nothing says where to write the model; give --output FILE")
+    with replacing(recipe.output) as draft:
+        if recipe.data is not None:
+            return _taught(recipe.data, draft, recipe, threads or cores(), progress)
+        archive = own_labels_model(recipe, progress)
+        write_archive(draft, archive)
+        return Report(archive.manifest)
 
-    builtin, random = read_archive(BUILTIN), np.random.default_rng(0)
-    files = labelled_files(data, skip)
-    with replacing(output) as draft:
-        network = Network(builtin.network, threads)
-        by_path = _describe_all(files, network, normalize, random, skip, progress)
-        examples = list(by_path.values())
-        pictures = Counter(example.label for example in examples)
-        labels = tuple(pictures)
-        require_two_labels(data, len(labels))
 
-        margins, method = _cross_validate(examples, labels, random, progress)
-        classes = np.array([labels.index(example.label) for example in examples])
-        calibration = calibrate(margins, classes)
-        hits = calibration(margins).argmax(axis=1) == classes
-        blanks = Counter(example.label for example in examples if example.blank)
-        manifest = dataclasses.replace(
-            builtin.manifest,
-            labels=labels,
-            settings={},
-            normalize=normalize,
-            blank_is_unknown=all(2 * blanks[label] < pictures[label] for label in labels),
-            classifier=summary(_C),
-            accuracy=Accuracy(float(hits.mean()), len(hits), method),
+def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress) -> Report:
+    skipped = Skipped()
+    material = gather(data, recipe, threads, skipped, progress)
+    networks, _, examples, design = material
+    for label in recipe.settings.keys() - set(design.labels):
+        raise SettingsError(
+            f"[settings] names {label!r}, which is no label; {nearest(label, design.labels)}"
         )
-        svm = fit_svm(examples, labels, _C)._replace(calibration=calibration)
-        checked = save_checked(draft, manifest, builtin.network, svm, by_path)
-    correct = Counter(labels[index] for index in classes[hits])
-    return Report(manifest, pictures, correct, checked, skipped)
 
+    trial = try_int8(material, recipe, threads, progress) if recipe.int8 else None
+    versions = [examples, trial.examples] if trial else [examples]
+    answers = list(cross_validate(examples, versions, design, recipe, progress, _ENOUGH_TO_SCORE))
+    classes = design.classes(answers[0].examples)
+    hits, *int8_hits = (each.probabilities.argmax(axis=1) == classes for each in answers)
+    if trial:
+        trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
+        networks = trial.networks if trial.is_kept else networks
 
-def _describe_all(
-    files: dict[str, list[Path]],
-    network: Network,
-    normalize: str,
-    random: np.random.Generator,
-    skip: Callable[[InputError], None],
-    progress: Progress,
-) -> dict[Path, Example]:
-    examples: dict[Path, Example] = {}
-    total = sum(map(len, files.values()))
-    for label, paths in files.items():
-        usable = {}
-        for path in paths:
-            try:
-                frame = read_image(path)
-            except InputError as error:
-                skip(error)
-                continue
-            usable[path] = describe(network, frame, label, normalize, _ROLLED_COPIES, random)
-            progress("Reading pictures", (len(examples) + len(usable)) / total)
-        if len(usable) < 2:
-            skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
-        else:
-            examples |= usable
-    return examples
-
-
-def _cross_validate(
-    examples: list[Example],
-    labels: tuple[str, ...],
-    random: np.random.Generator,
-    progress: Progress,
-) -> tuple[Scores, str]:
-    """Margins (pictures, views, labels), each from an SVM that has not seen it; and the method."""
-    features = np.array([example.seen.mean(axis=0) for example in examples])
-    folds, monotonous = deal_folds(features, [example.label for example in examples], random)
-    margins = np.empty((len(examples), len(examples[0].seen), len(labels)))
-    count = folds.max() + 1
-    for fold in range(count):
-        progress("Fitting", fold / (count + 1))
-        svm = fit_svm([examples[i] for i in np.flatnonzero(folds != fold)], labels, _C)
-        for index in np.flatnonzero(folds == fold):
-            margins[index] = svm.margins(examples[index].seen)
-    progress("Fitting", count / (count + 1))
-    method = f"{count}-fold cross-validation"
-    if monotonous:
-        method += (
-            f"; optimistic, as the pictures of {', '.join(monotonous)} are all nearly the same"
-        )
-    return margins, method
+    progress("Fitting", 0)
+    classifier = train(examples, design, recipe)
+    pictures = Counter(example.label for example in examples)
+    blanks = Counter(example.label for example in examples if example.blank)
+    manifest = Manifest(
+        labels=design.labels,
+        settings=recipe.settings,
+        setting_votes=1,
+        networks=tuple(each.entry for each in networks),
+        normalize=recipe.normalize,
+        blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
+        classifier=classifier.summary(design),
+        accuracy=Accuracy(float(hits.mean()), len(hits), answers[0].method),
+        oldest_runtime=OLDEST_RUNTIME,
+    )
+    graphs = tuple(each.graphs for each in networks)
+    checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount)
+    recall = {design.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
+    return Report(manifest, pictures, recall, checked, skipped, trial)

@@ -1,45 +1,60 @@
-"""Features from a convolutional network."""
+"""Features from a neural network."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.features.session import Session
-from edgescene.normalize.resample import Picture, is_blank, resample
-from edgescene.sources.frame import Frame, Matrix
+from edgescene.normalize.resample import Picture, is_blank, resample_each
+from edgescene.sources.frame import Frame, Matrix, about_centre
 
 Features = NDArray[np.float32]
+_LARGEST_SIZE = 2048
+
+
+class Glance(NamedTuple):
+    features: Features  # (width,)
+    # cos + i sin of the scene's clockwise turn in the square, times the confidence in it
+    up: complex
+    blank: bool
 
 
 class Network:
     """An ONNX graph from RGB in 0..255, shape (1, 3, size, size), to (1, width) features.
 
-    Mean and deviation are part of the graph. Several threads may use one network at once.
+    Mean and deviation are part of the graph. A second output, `roll`, may give the sine and cosine
+    of the roll. Several threads may use one network at once.
     """
 
-    def __init__(self, graph: bytes, threads: int = 1) -> None:
+    def __init__(self, graph: bytes, threads: int = 1, crop: float = 1.0) -> None:
         self._session = Session(graph, threads)
-        _, self.size, _ = self._session.input_shape
-        (self.width,) = self._session.output_shape
+        shapes = self._session.output_shapes
+        self.size = self._session.input_shape[-1]
+        (self.width,) = next(iter(shapes.values()))
+        self.knows_up = list(shapes.items())[1:] == [("roll", (2,))]
+        if self._session.input_shape != (3, self.size, self.size) or not (
+            isinstance(self.size, int) and 0 < self.size <= _LARGEST_SIZE
+        ):
+            raise ValueError(f"a network must take a square of at most {_LARGEST_SIZE} pixels")
+        self._crop = None if crop == 1 else about_centre(crop * np.eye(2))
         self._per_thread = threading.local()
 
-    def look(self, frame: Frame, views: Iterable[Matrix]) -> tuple[Features, bool]:
-        """Features of shape (views, width), and whether every view is blank."""
-        features, blank = [], True
-        for view in views:
-            picture = self.prepare(frame, view)
-            blank = blank and is_blank(picture)
-            features.append(self.describe(picture))
-        return np.array(features, np.float32).reshape(-1, self.width), blank
+    def look(self, frame: Frame, views: Matrix) -> Iterator[Glance]:
+        """At each of the views, which have shape (count, 3, 3)."""
+        return map(self.describe, self.prepare(frame, views))
 
-    def prepare(self, frame: Frame, view: Matrix) -> Picture:
-        """What the network gets to see, in a buffer that this thread's next call reuses."""
+    def prepare(self, frame: Frame, views: Matrix) -> Iterator[Picture]:
+        """What the network gets to see, in a buffer that this thread's next picture reuses."""
         if not hasattr(self._per_thread, "picture"):
             self._per_thread.picture = np.empty((3, self.size, self.size), np.float32)
-        return resample(frame, view, self._per_thread.picture)
+        cropped = views if self._crop is None else views @ self._crop
+        return resample_each(frame, cropped, self._per_thread.picture)
 
-    def describe(self, picture: Picture) -> Features:
-        features: Features = self._session(picture[None])[0]
-        return features
+    def describe(self, picture: Picture) -> Glance:
+        blank = is_blank(picture)
+        outputs = self._session(picture[None])
+        sin, cos = outputs[1][0].tolist() if self.knows_up else (0, 0)
+        return Glance(outputs[0][0], complex(cos, sin), blank)

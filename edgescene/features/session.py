@@ -15,7 +15,7 @@ _FATAL_ONLY = 4  # failures reach us as exceptions; the runtime need not print t
 
 
 class Session:
-    """A graph with one input and one output, both float32 with a leading batch axis."""
+    """A graph with one input. It and every output are float32, with a leading batch axis."""
 
     def __init__(self, graph: bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
@@ -23,20 +23,24 @@ class Session:
         options.log_severity_level = _FATAL_ONLY
         # Spinning threads would keep cores busy between frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Without VNNI, x86 sums 8-bit products in 16 bits, which overflows unless this is set.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             self._session = onnxruntime.InferenceSession(
                 graph, options, ["CPUExecutionProvider"], enable_fallback=False
             )
         except Exception as error:  # the runtime's exceptions share no other base
             raise ValueError(" ".join(str(error).split())) from error
-        (source,), (result,) = self._session.get_inputs(), self._session.get_outputs()
-        if source.type != "tensor(float)" or result.type != "tensor(float)":
+        (source,), results = self._session.get_inputs(), self._session.get_outputs()
+        if any(each.type != "tensor(float)" for each in (source, *results)):
             raise ValueError("a graph must take and give float32")
         self._input: str = source.name
-        self._outputs: list[str] = [result.name]
         self.input_shape: tuple[int, ...] = tuple(source.shape[1:])
-        self.output_shape: tuple[int, ...] = tuple(result.shape[1:])
+        self.output_shapes: dict[str, tuple[int, ...]] = {
+            each.name: tuple(each.shape[1:]) for each in results
+        }
+        self._outputs = list(self.output_shapes)
 
-    def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-        result: NDArray[np.float32] = self._session.run(self._outputs, {self._input: batch})[0]
-        return result
+    def __call__(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        results: list[NDArray[np.float32]] = self._session.run(self._outputs, {self._input: batch})
+        return results

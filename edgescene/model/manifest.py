@@ -17,14 +17,24 @@ class NewerFormatError(Exception):
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """What the network expects. Only `size` varies; the rest is stated for other readers."""
+    """What the network expects. Only the first two vary; the rest is stated for other readers."""
 
     size: int
+    crop: float = 1.0  # the central share of the view that it sees
     fit: str = "stretch"
     resampling: str = "area"
     channels: str = "RGB"
     layout: str = "NCHW"
     values: str = "0-255"
+
+
+@dataclass(frozen=True)
+class NetworkEntry:
+    name: str
+    origin: str  # of its weights
+    preprocessing: Preprocessing
+    gives_features: bool = True  # if not, it is there to say which way is up
+    has_int8: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,28 +51,34 @@ class Accuracy:
 class Manifest:
     labels: tuple[str, ...]
     settings: dict[str, Setting]
-    preprocessing: Preprocessing
+    setting_votes: int  # how many of the best labels vote on indoor or outdoor
+    networks: tuple[NetworkEntry, ...]
     normalize: str
     blank_is_unknown: bool  # false if a label was taught from blank pictures, such as a dark room
-    network: str  # where its weights came from
     classifier: str
-    accuracy: Accuracy
+    accuracy: Accuracy | None
     oldest_runtime: str  # of onnxruntime
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
-        texts = (*self.labels, self.network, self.classifier, self.accuracy.method)
+        texts = [*self.labels, self.classifier, self.accuracy.method if self.accuracy else ""]
+        texts += [text for each in self.networks for text in (each.name, each.origin)]
+        inputs = [each.preprocessing for each in self.networks]
         checks = {
             "a name is not text": all(isinstance(text, str) for text in texts),
             "labels repeat": len({*self.labels, UNKNOWN}) == len(self.labels) + 1,
             "a setting is neither indoor nor outdoor": all(
                 setting in ("indoor", "outdoor") for setting in self.settings.values()
             ),
-            "its preprocessing is not supported": (
-                self.preprocessing == Preprocessing(self.preprocessing.size)
+            "its votes are not a count": type(self.setting_votes) is int and self.setting_votes > 0,
+            "no network gives features": any(each.gives_features for each in self.networks),
+            "its preprocessing is not supported": all(
+                each == Preprocessing(each.size, each.crop) and 0 < each.crop <= 1
+                for each in inputs
             ),
             f"there is no normalizer {self.normalize!r}": self.normalize in NORMALIZERS,
-            "its accuracy is not between 0 and 1": 0 <= self.accuracy.top1 <= 1,
+            "its accuracy is not between 0 and 1": not self.accuracy
+            or 0 <= self.accuracy.top1 <= 1,
         }
         for fault, passed in checks.items():
             if not passed:
@@ -79,9 +95,16 @@ class Manifest:
         values = _fields(cls, stated)
         values["labels"] = tuple(values["labels"])
         values["settings"] = dict(values["settings"])
-        values["preprocessing"] = Preprocessing(**_fields(Preprocessing, stated["preprocessing"]))
-        values["accuracy"] = Accuracy(**_fields(Accuracy, stated["accuracy"]))
+        values["networks"] = tuple(map(_network_entry, values["networks"]))
+        if values["accuracy"] is not None:
+            values["accuracy"] = Accuracy(**_fields(Accuracy, values["accuracy"]))
         return cls(**values)
+
+
+def _network_entry(stated: dict[str, Any]) -> NetworkEntry:
+    values = _fields(NetworkEntry, stated)
+    values["preprocessing"] = Preprocessing(**_fields(Preprocessing, stated["preprocessing"]))
+    return NetworkEntry(**values)
 
 
 def _fields(record: type, stated: dict[str, Any]) -> dict[str, Any]:

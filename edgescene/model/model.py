@@ -1,5 +1,6 @@
 """A loaded model: frame in, prediction out."""
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,52 +8,95 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from edgescene.errors import IncompleteVideoError, InputError, ModelFileError
-from edgescene.features.network import Network
+from edgescene.errors import InputError, ModelFileError
+from edgescene.features._processor import HAS_DOT_PRODUCT
+from edgescene.features.network import Features
+from edgescene.features.observer import Sight
 from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
+from edgescene.model.networks import observer_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
+from edgescene.normalize.detail import read_enough
 from edgescene.normalize.methods import normalizer
+from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame, Pixels
-from edgescene.sources.images import frame_of, read_image
-from edgescene.timeline.partition import partition
+from edgescene.sources.images import frame_of
+from edgescene.timeline.roll import degrees
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 
 AnyPath = str | os.PathLike[str]
-_SAMPLES_A_SECOND = 4  # puts a boundary within an eighth of a second of the cut
 
 
 class Model:
     """Made by `load`. It keeps no state between calls, and threads may share it."""
 
-    def __init__(self, archive: Archive, threads: int = 1, normalize: str | None = None) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        threads: int = 1,
+        normalize: str | None = None,
+        mount: Mount = NO_MOUNT,
+        int8: bool = HAS_DOT_PRODUCT,
+    ) -> None:
         self.manifest = archive.manifest
         self.labels = archive.manifest.labels
-        self._views = normalizer(normalize or self.manifest.normalize)
-        self._network = Network(archive.network, threads)
+        self.mount, self.method = mount, normalize or self.manifest.normalize
+        self._threads = threads
+        self.runs_int8 = int8 and any(each.has_int8 for each in self.manifest.networks)
+        self.observer = observer_of(
+            self.manifest.networks, archive.networks, self.method, threads, int8
+        )
         self._svm = Session(archive.svm)
-        if (
-            self._network.size != self.manifest.preprocessing.size
-            or self._svm.input_shape != (self._network.width,)
-            or self._svm.output_shape != (len(self.labels),)
-        ):
-            raise ValueError("its manifest, network and SVM do not fit together")
+        shapes = [self._svm.input_shape, *self._svm.output_shapes.values()]
+        if shapes != [(self.observer.width,), (len(self.labels),), (1,)]:
+            raise ValueError("its manifest, networks and SVM do not fit together")
 
-    def classify(self, picture: Pixels | Frame | Image.Image | AnyPath) -> Prediction:
+    def classify(
+        self, picture: Pixels | Frame | Image.Image | AnyPath, *, roll: float | None = None
+    ) -> Prediction:
         """Classify a uint8 RGB or grey array, a `Frame`, a Pillow image or a picture file.
+
+        Args:
+            roll: as in `Prediction`, if it is known, say from the last frame or from a sensor. A
+                rolled picture then needs no second look.
 
         Raises:
             InputError: if the file cannot be read.
         """
-        frame = _as_frame(picture)
-        features, blank = self._network.look(frame, self._views(frame))
-        probabilities = self._svm(features).mean(axis=0)
+        if roll is not None and not math.isfinite(roll):
+            raise ValueError(f"roll must be a number of degrees, not {roll}")
+        frame = self.mount.apply(_as_frame(picture, self.mount))
+        return self.judge(self.observer.look(frame, None if roll is None else math.radians(roll)))
+
+    def judge(self, sight: Sight) -> Prediction:
+        """The second half of `classify`, for what the observer has seen."""
+        (probabilities,), ((strangeness,),) = self._svm(sight.features)
         best = probabilities.argmax()
-        unknown = blank and self.manifest.blank_is_unknown
-        label, confidence = (UNKNOWN, 1.0) if unknown else (self.labels[best], probabilities[best])
-        setting = self.manifest.settings.get(label)
-        return Prediction(label, float(confidence), setting, self.labels, probabilities)
+        label, confidence = self.labels[best], probabilities[best]
+        if sight.blank and self.manifest.blank_is_unknown:
+            label, confidence = UNKNOWN, 1.0
+        elif strangeness > 0.5:
+            label, confidence = UNKNOWN, strangeness
+        setting = None if label == UNKNOWN else self._setting(label, probabilities)
+        up = 0j if sight.blank else sight.up
+        return Prediction(
+            label,
+            float(confidence),
+            setting,
+            self.labels,
+            probabilities,
+            degrees(up),
+            min(abs(up), 1),
+            sight.views,
+        )
+
+    def _setting(self, label: str, probabilities: Features) -> Setting | None:
+        settings, votes = self.manifest.settings, self.manifest.setting_votes
+        if votes == 1:
+            return settings.get(label)
+        cast = [settings.get(self.labels[index]) for index in np.argsort(-probabilities)[:votes]]
+        return "indoor" if 2 * cast.count("indoor") > len(cast) else "outdoor"
 
     def timeline(
         self,
@@ -60,37 +104,42 @@ class Model:
         *,
         min_scene: float = DEFAULT_MIN_SCENE,
         video_fps: float | None = None,
-        progress: Callable[[float], None] | None = None,
+        exhaustive: bool = False,
+        threads: int | None = None,
+        progress: Callable[[float], None] = lambda share: None,
     ) -> Iterator[Segment]:
-        """A video's scenes, in order and without gaps. The first comes when all is decoded.
+        """A video's scenes, in order and without gaps. The first comes when all is read.
 
         Args:
             min_scene: the shortest scene to report, in seconds.
             video_fps: the frame rate of a raw stream, which has no timestamps.
+            exhaustive: decode every frame, and not only as many as the answer needs.
+            threads: that work on parts of it side by side. The default is that of `load`.
             progress: called with the share that is done, from 0 to 1.
 
         Raises:
             InputError: if the file cannot be read.
             IncompleteVideoError: after the last segment, if the file is damaged or cut short.
         """
-        from edgescene.sources.video import Video  # FFmpeg is slow to load
+        from edgescene.model.scenes import scenes  # FFmpeg is slow to load
 
         path, min_scene = Path(path), checked_min_scene(min_scene)
         if is_still(path):
             raise InputError(f"{path}: a still picture has no timeline; classify it instead")
-        starts, scores, fault = [], [], None
-        with Video(path, video_fps) as video:
-            try:
-                for start, frame in video.samples(_SAMPLES_A_SECOND):
-                    starts.append(start)
-                    scores.append(self.classify(frame).scores())
-                    if progress:
-                        progress(video.share_read())
-            except IncompleteVideoError as error:
-                fault = error
-        for span in partition(np.array([*starts, video.end]), np.array(scores), min_scene):
+        spans, fps, fault = scenes(
+            self.classify,
+            path,
+            min_scene,
+            video_fps,
+            exhaustive,
+            threads or self._threads,
+            progress,
+        )
+        for span in spans:
             label, setting = self.scene(span.scene)
-            yield Segment(span.start, span.end, label, span.score, setting, complete=not fault)
+            yield Segment(
+                span.start, span.end, label, span.score, setting, not fault, degrees(span.up), fps
+            )
         if fault:
             raise fault
 
@@ -101,13 +150,19 @@ class Model:
 
 
 def load(
-    path: AnyPath | None = None, threads: int | None = None, *, normalize: str | None = None
+    path: AnyPath | None = None,
+    threads: int | None = None,
+    *,
+    normalize: str | None = None,
+    mount: Mount = NO_MOUNT,
 ) -> Model:
     """Open a model file, or with no path the built-in model.
 
     Args:
-        threads: for the network. The default is one, which costs the least CPU for each frame.
-        normalize: `none` or `affine`, in place of the method that the model was made with.
+        threads: for the network, and for the parts of a video. The default is one, which costs the
+            least CPU for each frame.
+        normalize: a method of docs/geometry.md, in place of the one that the model was made with.
+        mount: how the camera sits, and its lens.
 
     Raises:
         ModelFileError: if the file is missing, damaged or too new.
@@ -117,9 +172,15 @@ def load(
     if normalize is not None:
         normalizer(normalize)  # a wrong name is the caller's fault, not the file's
     path = BUILTIN if path is None else Path(path)
-    archive = read_archive(path)
+    return opened_model(read_archive(path), path, threads or 1, normalize, mount)
+
+
+def opened_model(
+    archive: Archive, path: Path, threads: int, normalize: str | None, mount: Mount
+) -> Model:
+    """`path` is where the archive came from, for the messages."""
     try:
-        return Model(archive, threads or 1, normalize)
+        return Model(archive, threads, normalize, mount)
     except ValueError as error:
         if "IR version" in str(error) or "opset" in str(error).lower():
             raise ModelFileError(
@@ -129,7 +190,7 @@ def load(
         raise damaged(path, str(error)) from error
 
 
-def _as_frame(picture: Pixels | Frame | Image.Image | AnyPath) -> Frame:
+def _as_frame(picture: Pixels | Frame | Image.Image | AnyPath, mount: Mount) -> Frame:
     if isinstance(picture, Frame):
         return picture
     if isinstance(picture, np.ndarray):
@@ -137,7 +198,7 @@ def _as_frame(picture: Pixels | Frame | Image.Image | AnyPath) -> Frame:
     if isinstance(picture, Image.Image):
         return frame_of(picture)
     if isinstance(picture, str | os.PathLike):
-        return read_image(Path(picture))
+        return read_enough(Path(picture), mount)
     raise TypeError(
         f"give an array, a Frame, a Pillow image or a path, not {type(picture).__name__}"
     )

@@ -1,10 +1,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.sources.frame import Matrix, Pixels
+from edgescene.sources.frame import Lens, Matrix, Pixels
 
 def resample_packed(
-    pixels: Pixels, blue_first: bool, view: Matrix, out: NDArray[np.float32]
+    pixels: Pixels,
+    blue_first: bool,
+    blank: int,
+    view: Matrix,
+    lens: Lens | None,
+    out: NDArray[np.float32],
 ) -> None: ...
 def resample_yuv(
     y: Pixels,
@@ -14,6 +19,7 @@ def resample_yuv(
     blue: float,
     full_range: bool,
     view: Matrix,
+    lens: Lens | None,
     out: NDArray[np.float32],
 ) -> None: ...
 def contrast(picture: NDArray[np.float32]) -> float: ...

@@ -1,13 +1,10 @@
-"""Affine normalization by image moments: X. Wei's thesis (2016), chapter 4."""
+"""Affine normalization by moments: X. Wei's thesis (2016), chapter 4, and its forerunner."""
 
 import numpy as np
 
 from edgescene.normalize import _affine
+from edgescene.normalize.moments import Moments, as_views, rotation
 from edgescene.sources.frame import Frame, Matrix
-
-# An evenly lit rectangle reaches the square root of 3 deviations each way, so it fills the view.
-_REACH = 3**0.5
-_UNIT_SQUARE = np.array([[2 * _REACH, 0, -_REACH], [0, 2 * _REACH, -_REACH], [0, 0, 1]])
 
 
 def affine_matrices(frame: Frame) -> Matrix:
@@ -18,16 +15,44 @@ def affine_matrices(frame: Frame) -> Matrix:
     quarter turns of it follow, and then the mirror images of those four.
 
     Any affine distortion of a picture on a black surround gives the same eight normalized pictures
-    in the same order. A symmetric picture ties, and the order is then arbitrary. A black one is
-    treated as evenly lit.
+    in the same order. A symmetric picture ties, and the order is then arbitrary.
     """
-    matrices = np.empty((8, 3, 3))
-    black = 16 if frame.format == "yuv" and not frame.coding.full_range else 0
-    if not _affine.solve(frame.planes[0], frame.format == "bgr", black, matrices):
-        _affine.solve(np.ones((frame.height, frame.width, 1), np.uint8), False, 0, matrices)
-    return matrices
+    return solutions(Moments.of_frame(frame))
+
+
+def solutions(moments: Moments) -> Matrix:
+    linears = np.empty((8, 2, 2))
+    _affine.solve(moments.central, linears)
+    return moments.centring(linears)
 
 
 def affine_views(frame: Frame) -> Matrix:
     """The first solution's four quarter turns. Their mirror images would show nothing new."""
-    return np.asarray(np.linalg.inv(affine_matrices(frame)[:4]) @ _UNIT_SQUARE, np.float64)
+    return as_views(affine_matrices(frame)[:4])
+
+
+def third_order(moments: Moments) -> Matrix:
+    """The 2x2 matrix that meets equation 9 of Wei, Phung and Bouzerdoum (ICIP 2014).
+
+    After it there is unit variance and no covariance, the (3, 0) and (1, 2) moments cancel, and
+    neither the (2, 1) nor the (1, 2) moment is negative.
+    """
+    whitening = solutions(moments)[0, :2, :2]
+    linear = rotation(cancelling_angle(moments.after(whitening))) @ whitening
+    m = moments.after(linear)
+    return np.asarray(np.copysign(1, [[m[1, 2]], [m[2, 1]]]) * linear)
+
+
+def cancelling_angle(m: Matrix) -> float:
+    """The turn after which m[3, 0] + m[1, 2] is zero, and m[0, 3] + m[2, 1] is not negative."""
+    return float(np.arctan2(m[3, 0] + m[1, 2], m[0, 3] + m[2, 1]))
+
+
+def icip_views(frame: Frame) -> Matrix:
+    """`third_order`, turned by less than 90° to the largest (2, 2) moment, in four turns."""
+    moments = Moments.of_frame(frame)
+    linear = third_order(moments)
+    m = moments.after(linear)
+    angle = np.arctan2(4 * (m[3, 1] - m[1, 3]), 6 * m[2, 2] - m[4, 0] - m[0, 4]) % (2 * np.pi) / 4
+    turns = np.array([rotation(angle + quarter * np.pi / 2) for quarter in range(4)])
+    return as_views(moments.centring(turns @ linear))

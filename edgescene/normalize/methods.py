@@ -1,19 +1,103 @@
 """The choices of `--normalize`."""
 
+import cmath
 from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
 
-from edgescene.normalize.affine import affine_views
-from edgescene.normalize.views import whole
+import numpy as np
+
+from edgescene.normalize import affine, earlier, tilt
+from edgescene.normalize.resample import upright_pixels
+from edgescene.normalize.surround import inside_bars, may_hold_a_picture, surround_of
+from edgescene.normalize.views import MIRROR, QUARTER_TURNS, axes, whole
 from edgescene.sources.frame import Frame, Matrix
 
-# A frame in; out come the views, shape (count, 3, 3), whose scores are averaged.
-Normalizer = Callable[[Frame], Matrix]
+_SQUARE = 0.03  # radians
+_PROXY_SIDE = 320
+
+
+class Use(Enum):
+    """What a model does with a normalizer's views."""
+
+    AVERAGE = "their scores are averaged"
+    CHOOSE = "they are four quarter turns, and the upright one is chosen"
+    LEVEL = "there is one, which is turned back if the camera is rolled"
+
+
+class Candidates(NamedTuple):
+    views: Matrix  # (count, 3, 3)
+    use: Use
+
+
+Normalizer = Callable[[Frame], Candidates]
+
+
+def _by_outline(frame: Frame, only_if_sure: bool) -> Candidates:
+    surround = surround_of(frame)
+    if surround and not (only_if_sure and frame.is_reshaped):
+        if (inside := inside_bars(frame, surround)) is not None:
+            upright = inside if frame.orientation is None else inside @ frame.orientation
+            return Candidates(upright[None], Use.LEVEL)
+        if not only_if_sure or may_hold_a_picture(frame, surround):
+            from edgescene.normalize.outline import outline_view  # OpenCV is slow to load
+
+            if (view := outline_view(frame, surround, only_if_sure)) is not None:
+                return _turns_of(frame, view)
+    return Candidates(whole(frame)[None], Use.LEVEL)
+
+
+def _turns_of(frame: Frame, view: Matrix) -> Candidates:
+    """A picture that lies square in the frame is most likely upright in it, as with a border."""
+    mirrored = frame.orientation is not None and np.linalg.det(frame.orientation) < 0
+    turns = (view @ MIRROR if mirrored else view) @ QUARTER_TURNS
+    right, down = axes(frame, whole(frame))
+    for turn in turns:
+        across, along = axes(frame, turn)
+        if max(abs(cmath.phase(across / right)), abs(cmath.phase(along / down))) < _SQUARE:
+            return Candidates(turn[None], Use.LEVEL)
+    return Candidates(turns, Use.CHOOSE)
+
+
+def _published(views: Callable[[Frame], Matrix]) -> Normalizer:
+    return _as_mounted(lambda frame: Candidates(views(frame), Use.AVERAGE))
+
+
+def _projective(frame: Frame, search: bool) -> Matrix:
+    from edgescene.normalize.projective import projective_views  # OpenCV is slow to load
+
+    return projective_views(frame, search)
+
+
+def _as_mounted(method: Normalizer) -> Normalizer:
+    """Normalizers read stored pixels. Behind a region or a lens, they get a small true picture."""
+
+    def normalize(frame: Frame) -> Candidates:
+        if not frame.is_reshaped:
+            return method(frame)
+        proxy = Frame.from_rgb(upright_pixels(frame, _PROXY_SIDE))
+        found = method(proxy)
+        return found._replace(views=whole(frame) @ np.linalg.solve(whole(proxy), found.views))
+
+    return normalize
+
 
 NORMALIZERS: dict[str, Normalizer] = {
-    "none": lambda frame: whole(frame)[None],
-    "affine": affine_views,
+    "auto": lambda frame: _by_outline(frame, only_if_sure=True),
+    "none": lambda frame: Candidates(whole(frame)[None], Use.AVERAGE),
+    "outline": _as_mounted(lambda frame: _by_outline(frame, only_if_sure=False)),
+    "affine": _published(affine.affine_views),
+    "affine-icip": _published(affine.icip_views),
+    "projective": _published(lambda frame: _projective(frame, search=False)),
+    "projective-search": _published(lambda frame: _projective(frame, search=True)),
+    "xsr-reiss": _published(earlier.reiss_views),
+    "xys-rothe": _published(earlier.rothe_views),
+    "xys-zhang": _published(earlier.zhang_views),
+    "xys-dong": _published(earlier.dong_views),
+    "rsr-pei": _published(earlier.pei_views),
+    "tilt": _published(tilt.tilt_views),
 }
-DEFAULT_NORMALIZER = "none"
+DEFAULT_NORMALIZER = "auto"
 
 
 def normalizer(name: str) -> Normalizer:

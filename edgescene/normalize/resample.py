@@ -1,10 +1,14 @@
 """The one place where a frame's pixels are scaled, warped and converted to RGB."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.normalize import _resample
-from edgescene.sources.frame import Frame, Matrix
+from edgescene.normalize.tone import tone_map
+from edgescene.normalize.views import shape, symmetry_between, whole
+from edgescene.sources.frame import Frame, Matrix, Pixels
 
 Picture = NDArray[np.float32]
 
@@ -14,24 +18,70 @@ _LEAST_CONTRAST = 2.5  # deviation in levels of 255; shrinking leaves less than 
 
 
 def resample(frame: Frame, view: Matrix, out: Picture) -> Picture:
-    """Fill `out`, of shape (3, size, size), with one view of the frame as RGB from 0 to 255.
+    """Fill `out`, of shape (3, height, width), with one view of the frame as RGB from 0 to 255.
 
     A view is the 3x3 matrix that takes the unit square to the stored frame, where pixel (x, y)
     covers x to x + 1 and y to y + 1. Shrinking averages over areas, and whatever lies outside the
     frame is black.
     """
-    if out.ndim != 3 or out.shape != (3, out.shape[1], out.shape[1]) or out.size == 0:
-        raise ValueError(f"out must have shape (3, size, size), not {out.shape}")
+    if out.ndim != 3 or len(out) != 3 or out.size == 0:
+        raise ValueError(f"out must have shape (3, height, width), not {out.shape}")
     if view.shape != (3, 3):
         raise ValueError(f"a view is a 3x3 matrix, not {view.shape}")
     view = np.ascontiguousarray(view, np.float64)
     if frame.format == "yuv":
         y, u, v = frame.planes
         red, blue = _LUMA_SHARES[frame.coding.standard]
-        _resample.resample_yuv(y, u, v, red, blue, frame.coding.full_range, view, out)
+        _resample.resample_yuv(y, u, v, red, blue, frame.coding.full_range, view, frame.lens, out)
     else:
-        _resample.resample_packed(frame.planes[0], frame.format == "bgr", view, out)
+        _resample.resample_packed(frame.planes[0], frame.format == "bgr", 0, view, frame.lens, out)
+    if frame.coding.transfer != "sdr":
+        tone_map(out, frame.coding)
     return out
+
+
+def resample_each(frame: Frame, views: Matrix, out: Picture) -> Iterator[Picture]:
+    """A picture for each view, valid until the next. A quarter turn or mirror image of the last
+    one resampled is only copied.
+    """
+    resampled = None
+    for view in views:
+        if resampled is None or (index := symmetry_between(resampled, view)) is None:
+            resampled = view
+            yield resample(frame, view, out)
+        else:
+            turned = np.rot90(out, index % 4, axes=(1, 2))
+            yield np.ascontiguousarray(turned[..., ::-1] if index >= 4 else turned)
+
+
+def resample_grey(grey: Pixels, view: Matrix, size: int, outside: int = 0) -> NDArray[np.float32]:
+    """The same for a normalizer's own use: from (height, width) bytes to (size, size)."""
+    out = np.empty((1, size, size), np.float32)
+    pixels, view = np.ascontiguousarray(grey, np.uint8), np.ascontiguousarray(view, np.float64)
+    _resample.resample_packed(pixels[..., None], False, outside, view, None, out)
+    return out.reshape(size, size)
+
+
+def rendered(frame: Frame, view: Matrix, width: int, height: int) -> Pixels:
+    """A view as RGB bytes of shape (height, width, 3), for people to look at."""
+    planes = resample(frame, view, np.empty((3, height, width), np.float32))
+    planes += 0.5
+    return np.stack(list(planes.astype(np.uint8)), axis=-1)
+
+
+def upright_pixels(frame: Frame, longest: int) -> Pixels:
+    """The whole frame in its true shape, shrunk if it has a longer side than that."""
+    if frame.format == "rgb" and frame.orientation is None and frame.lens is None:
+        pixels = frame.planes[0]
+        if max(pixels.shape) <= longest and pixels.shape[2] == 3:
+            return pixels
+    view = whole(frame)
+    return rendered(frame, view, *fitted(*shape(frame, view), longest))
+
+
+def fitted(width: float, height: float, longest: int) -> tuple[int, int]:
+    scale = min(1, longest / max(width, height))
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def is_blank(picture: Picture) -> bool:

@@ -21,13 +21,14 @@ def segment_record(source: Path, segment: Segment) -> Record:
         "end": round(segment.end, 3),
         **_answer(segment),
         "complete": segment.complete,
+        "fps": segment.fps,
     }
 
 
 def event_record(reading: Reading) -> Record:
     return {
         "time": reading.time.isoformat(timespec="milliseconds"),
-        "status": "offline" if reading.label is None else "online",
+        "status": reading.status,
         **_answer(reading),
         "previous": reading.previous,
     }
@@ -43,7 +44,13 @@ def frame_record(reading: Reading) -> Record:
 
 def _answer(result: Prediction | Segment | Reading) -> Record:
     confidence = None if result.confidence is None else round(result.confidence, _DIGITS)
-    return {"label": result.label, "confidence": confidence, "setting": result.setting}
+    roll = None if result.roll is None else round(result.roll, 1) + 0.0
+    return {
+        "label": result.label,
+        "confidence": confidence,
+        "setting": result.setting,
+        "roll": roll,
+    }
 
 
 def _top(prediction: Prediction) -> list[Record]:

@@ -61,10 +61,10 @@ def _place(record: Record) -> str:
     if "start" not in record:
         return str(record["source"])
     note = "" if record["complete"] else " (incomplete)"
-    return f"{record['source']}  {_clock(record['start'])} to {_clock(record['end'])}{note}"
+    return f"{record['source']}  {clock(record['start'])} to {clock(record['end'])}{note}"
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"

@@ -14,3 +14,8 @@ def for_terminal(text: str) -> str:
 def for_spreadsheet(text: str) -> str:
     """A cell that is never run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def for_file_name(text: str) -> str:
+    """Also safe as one level of an MQTT topic."""
+    return re.sub(r"[^\w-]+", "_", text)[:40]

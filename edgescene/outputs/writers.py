@@ -9,7 +9,7 @@ from edgescene.outputs.records import Record
 from edgescene.outputs.text import for_spreadsheet
 
 Writer = Callable[[Record], None]
-_CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "complete")
+_CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "complete", "roll")
 
 
 def jsonl_writer(stream: TextIO) -> Writer:

@@ -1,35 +1,60 @@
 """From a frame that FFmpeg decoded to ours, without copying pixels where that is possible."""
 
+from typing import NamedTuple, Self
+
 import av
 import numpy as np
 from av.video.plane import VideoPlane
 
-from edgescene.sources.frame import Frame, Matrix, Pixels, YuvCoding, YuvStandard, about_centre
+from edgescene.sources.frame import (
+    Frame,
+    Matrix,
+    Pixels,
+    Transfer,
+    YuvCoding,
+    YuvStandard,
+    about_centre,
+)
 
 _PLANAR_8_BIT = {f"yuv{j}{sampling}p" for j in ("", "j") for sampling in (411, 420, 422, 440, 444)}
 # FFmpeg's AVColorSpace and AVColorRange. Like FFmpeg, we read an unstated standard as BT.601.
 _STANDARDS: dict[int, YuvStandard] = {1: "bt709", 9: "bt2020", 10: "bt2020"}
 _FULL_RANGE = 2
+_TRANSFERS: dict[int, Transfer] = {16: "pq", 18: "hlg"}  # AVColorTransferCharacteristic
 
 
-def to_frame(decoded: av.VideoFrame, time: float, orientation: Matrix | None) -> Frame:
+class Display(NamedTuple):
+    """How a stream's pictures are meant to be shown."""
+
+    orientation: Matrix | None
+    pixel_aspect: float
+    transfer: Transfer
+
+    @classmethod
+    def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> Self:
+        """Ask once per video: reading side data ties the frame into a slowly freed cycle."""
+        transfer = _TRANSFERS.get(stream.codec_context.color_trc, "sdr")
+        return cls(_orientation(first), float(stream.sample_aspect_ratio or 1), transfer)
+
+
+def to_frame(decoded: av.VideoFrame, time: float, display: Display) -> Frame:
+    orientation, aspect, transfer = display
     layout = decoded.format
     if layout.is_rgb or layout.has_palette or len(layout.components) < 3:
         pixels = np.asarray(decoded.to_ndarray(format="rgb24"), np.uint8)
-        return Frame((pixels,), "rgb", time, orientation=orientation)
+        return Frame((pixels,), "rgb", time, orientation=orientation, pixel_aspect=aspect)
     full_range = decoded.color_range == _FULL_RANGE or layout.name.startswith("yuvj")
-    coding = YuvCoding(_STANDARDS.get(decoded.colorspace, "bt601"), full_range)
+    coding = YuvCoding(_STANDARDS.get(decoded.colorspace, "bt601"), full_range, transfer)
     if layout.name not in _PLANAR_8_BIT:
         same = decoded.color_range
         decoded = decoded.reformat(format="yuv420p", src_color_range=same, dst_color_range=same)
-    return Frame(tuple(map(_pixels, decoded.planes)), "yuv", time, coding, orientation)
+    return Frame(
+        tuple(map(_pixels, decoded.planes)), "yuv", time, coding, orientation, None, aspect
+    )
 
 
-def orientation_of(decoded: av.VideoFrame) -> Matrix | None:
-    """The turn or mirror that the display matrix asks for, as `Frame.orientation`.
-
-    Ask once per video: reading side data ties the frame into a cycle that is slow to be freed.
-    """
+def _orientation(decoded: av.VideoFrame) -> Matrix | None:
+    """The turn or mirror that the display matrix asks for, as `Frame.orientation`."""
     display = decoded.side_data.get("DISPLAYMATRIX")
     if display is None:
         return None

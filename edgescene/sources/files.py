@@ -14,6 +14,7 @@ _VIDEO_SUFFIXES = (
     " webm wmv"
 )
 _MEDIA_SUFFIXES = {f".{suffix}" for suffix in f"{_IMAGE_SUFFIXES} {_VIDEO_SUFFIXES}".split()}
+RECORDING_PREFIX = "recording-"  # of a folder whose pictures are frames of one recording
 # Left beside people's pictures by macOS archives, Synology servers and Windows.
 _CLUTTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 

@@ -1,14 +1,15 @@
 """A picture in the layout that its source delivered, with its time."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Pixels = NDArray[np.uint8]
-Matrix = NDArray[np.float64]
+Matrix = NDArray[np.floating[Any]]  # float64, though NumPy's annotations often forget it
 PixelFormat = Literal["rgb", "bgr", "yuv"]
+Transfer = Literal["sdr", "pq", "hlg"]  # the last two are HDR
 YuvStandard = Literal["bt601", "bt709", "bt2020"]
 
 
@@ -17,6 +18,17 @@ class YuvCoding(NamedTuple):
 
     standard: YuvStandard = "bt601"
     full_range: bool = False
+    transfer: Transfer = "sdr"
+
+
+class Lens(NamedTuple):
+    """OpenCV's lens model, with lengths in shares of the stored frame's width and height."""
+
+    focal: tuple[float, float]
+    centre: tuple[float, float]
+    coefficients: tuple[float, ...]  # eight: k1 k2 p1 p2 k3 k4 k5 k6, or a fisheye's k1 to k4
+    fisheye: bool
+    reach: float  # the tangent of the widest angle for which the model holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +41,9 @@ class Frame:
         time: seconds since the first frame of a video, or `time.monotonic()` for a live source.
         orientation: for a picture stored turned or mirrored, the 3x3 matrix from the upright unit
             square to the stored one.
+        lens: if given, views are of the picture that a pinhole camera would have stored.
+        pixel_aspect: the width of a stored pixel over its height.
+        shrunk: how many times smaller than its file it was decoded.
     """
 
     planes: tuple[Pixels, ...]
@@ -36,6 +51,9 @@ class Frame:
     time: float = 0.0
     coding: YuvCoding = YuvCoding()  # noqa: RUF009 (it is immutable)
     orientation: Matrix | None = None
+    lens: Lens | None = None
+    pixel_aspect: float = 1.0
+    shrunk: int = 1
 
     def __post_init__(self) -> None:
         # The kernels trust these checks.
@@ -95,6 +113,17 @@ class Frame:
     def height(self) -> int:
         """As stored, before `orientation`."""
         return int(self.planes[0].shape[0])
+
+    @property
+    def black(self) -> int:
+        """Its level in the first plane."""
+        return 16 if self.format == "yuv" and not self.coding.full_range else 0
+
+    @property
+    def is_reshaped(self) -> bool:
+        """Whether the upright picture is more than a quarter turn or mirror of the stored one."""
+        odd = self.orientation is not None and not np.isin(self.orientation, (-1, 0, 1)).all()
+        return odd or self.lens is not None
 
 
 def about_centre(linear: ArrayLike) -> Matrix:

@@ -1,5 +1,6 @@
 """The one loader of still pictures, for classifying and for teaching."""
 
+import dataclasses
 import warnings
 from pathlib import Path
 from typing import BinaryIO
@@ -13,8 +14,6 @@ from edgescene.sources.opening import open_file
 
 # Pillow knows more, but some of those start other programs or claim video files.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
-# JPEG can be decoded at 1/2, 1/4 or 1/8 scale. This much still leaves detail for a tilted view.
-_ENOUGH_DETAIL = (640, 640)
 # For each EXIF orientation, the matrix from upright directions to stored ones.
 _EXIF_AXES: dict[object, list[list[int]]] = {
     2: [[-1, 0], [0, 1]],
@@ -39,15 +38,20 @@ def is_image(path: Path) -> bool:
     return True
 
 
-def read_image(path: Path) -> Frame:
-    """The picture as a viewer would show it. Of an animation, the first frame."""
+def read_image(path: Path, detail: int | None = None) -> Frame:
+    """The picture as a viewer would show it. Of an animation, the first frame.
+
+    A JPEG is decoded at 1/2, 1/4 or 1/8 scale if its shorter side then still has `detail` pixels.
+    """
     file = open_file(path)
     try:
         # Pillow warns of odd metadata, which does not change the pixels.
         with file, warnings.catch_warnings(action="ignore"):
             image = _identify(file)
-            image.draft(None, _ENOUGH_DETAIL)
-            return frame_of(image)
+            full_width = image.width
+            image.draft(None, (detail, detail) if detail else image.size)
+            shrunk = round(full_width / image.width)
+            return dataclasses.replace(frame_of(image), shrunk=shrunk)
     except UnidentifiedImageError as error:
         raise InputError(
             f"{path}: not a picture that can be read; save it as JPEG or PNG"

@@ -1,23 +1,29 @@
 """Opening an input file, with one wording for the ways in which that fails."""
 
+import hashlib
 import stat
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from edgescene.errors import InputError
 
 
-def open_file(path: Path) -> BinaryIO:
+def open_file(path: Path) -> BufferedReader:
     try:
         status = path.stat()
         # Opening a pipe would wait, and looking at its start would use that up.
         if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"{path}: a folder, pipe or device; give a picture or video file")
+            raise InputError(f"{path}: a folder, pipe or device; give a file")
         if not status.st_size:
             raise InputError(f"{path}: the file is empty; copy it again")
         return path.open("rb")
     except OSError as error:
         raise unreadable(path, error) from error
+
+
+def sha256_of(path: Path) -> bytes:
+    with open_file(path) as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,3 +31,17 @@ class Pace:
 
 def sleep_until(moment: float) -> None:
     time.sleep(max(0, moment - time.monotonic()))
+
+
+class Rate:
+    """How often something has happened of late, in times a second."""
+
+    def __init__(self) -> None:
+        self._times: deque[float] = deque(maxlen=20)
+
+    def tick(self) -> None:
+        self._times.append(time.monotonic())
+
+    def value(self) -> float:
+        times = self._times.copy()
+        return (len(times) - 1) / (times[-1] - times[0] + 1e-9) if times else 0.0

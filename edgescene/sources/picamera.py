@@ -1,15 +1,18 @@
 """A Raspberry Pi camera module, through picamera2."""
 
 import logging
+import math
 import os
 from typing import Any
 
 from edgescene.errors import CameraError
+from edgescene.sources.feed import READ_TIMEOUT, Feed
 from edgescene.sources.frame import Frame, YuvStandard
-from edgescene.sources.newest import READ_TIMEOUT, Feed
+
+log = logging.getLogger(__name__)
 
 # YUV420 is what the image processor makes anyway, and has no channel order to mistake.
-_STREAM = {"format": "YUV420", "size": (640, 480)}
+_FORMAT, _WIDTH = "YUV420", 640
 _STANDARDS: dict[str, YuvStandard] = {"Rec709": "bt709", "Rec2020": "bt2020"}
 
 
@@ -20,10 +23,10 @@ class NoCameraModuleError(CameraError):
 def picamera_feed() -> Feed:
     camera = _open()
     try:
-        camera.configure(camera.create_video_configuration(dict(_STREAM), buffer_count=4))
+        camera.configure(_configuration(camera))
         configured = camera.camera_configuration()
         stream, colours = configured["main"], configured["colour_space"]
-        if stream["format"] != _STREAM["format"]:  # libcamera substitutes without a word
+        if stream["format"] != _FORMAT:  # libcamera substitutes without a word
             raise CameraError(f"the camera gives {stream['format']}, not YUV420; try --source 0")
         camera.start()
         while True:
@@ -46,6 +49,25 @@ def picamera_feed() -> Feed:
     finally:
         camera.cancel_all_and_flush()  # a capture that timed out would make close() hang
         camera.close()
+
+
+def full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """The smallest sensor mode that sees all there is. Left alone, libcamera may take a crop."""
+    areas = [(math.prod(mode["crop_limits"][2:]), mode) for mode in modes if "crop_limits" in mode]
+    widest = max((area for area, _ in areas), default=0)
+    whole = [mode for area, mode in areas if area > 0.99 * widest]
+    return min(whole, key=lambda mode: (math.prod(mode["size"]), -mode["bit_depth"]), default=None)
+
+
+def _configuration(camera: Any) -> Any:
+    size, settings = (_WIDTH, 480), {}
+    if mode := full_view_mode(camera.sensor_modes):
+        width, height = mode["size"]
+        log.info("the sensor runs at %dx%d, with its full field of view", width, height)
+        size = _WIDTH, round(_WIDTH * height / width / 2) * 2  # another shape would be a crop
+        settings = {"sensor": {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}}
+    stream = {"format": _FORMAT, "size": size}
+    return camera.create_video_configuration(stream, buffer_count=4, **settings)
 
 
 def _open() -> Any:

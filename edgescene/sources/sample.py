@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from edgescene.sources.feed import Feed
 from edgescene.sources.frame import Frame
-from edgescene.sources.newest import Feed
 from edgescene.sources.pace import Pace
 
 PHOTOGRAPH = Path(__file__).with_name("sample.jpg")

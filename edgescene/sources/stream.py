@@ -1,20 +1,19 @@
 """A network stream or a pipe, through FFmpeg."""
 
-import re
 import time
 from typing import Any
 
 import av
 
 from edgescene.errors import CameraError
-from edgescene.sources.decoded import orientation_of, to_frame
-from edgescene.sources.newest import READ_TIMEOUT, Feed
+from edgescene.sources.decoded import Display, to_frame
+from edgescene.sources.feed import READ_TIMEOUT, Feed, without_secrets
 from edgescene.sources.pace import sleep_until
 
-
-def without_secrets(url: str) -> str:
-    """The URL less its user, password and query, for messages."""
-    return re.sub(r"(?<=://).*@|\?[^@]*$", "", url, flags=re.DOTALL)
+_OPTIONS = {
+    "rtsp_flags": "prefer_tcp",  # over UDP, lost packets smear
+    "analyzeduration": "1000000",  # what is read while the stream is studied comes late
+}
 
 
 def stream_feed(url: str) -> Feed:
@@ -22,7 +21,7 @@ def stream_feed(url: str) -> Feed:
     try:
         with av.open(
             url,
-            container_options={"rtsp_flags": "prefer_tcp"},  # over UDP, lost packets smear
+            container_options=_OPTIONS,
             timeout=READ_TIMEOUT,
             metadata_errors="replace",
         ) as container:
@@ -30,7 +29,7 @@ def stream_feed(url: str) -> Feed:
                 raise CameraError(f"{name}: carries no video; check the address")
             is_recording = bool(container.duration)
             yield from _frames(container, is_recording)
-    except av.FFmpegError as error:
+    except (av.FFmpegError, OSError) as error:
         # FFmpeg's own message holds the whole URL.
         cause = "no answer in time" if isinstance(error, av.error.ExitError) else error.strerror
         raise CameraError(f"{name}: {cause}; check the address and the network") from None
@@ -39,18 +38,21 @@ def stream_feed(url: str) -> Feed:
 
 
 def _frames(container: av.container.InputContainer, is_recording: bool) -> Feed:
-    origin, orientation, asked = None, None, time.monotonic()
+    origin, display, asked = None, None, time.monotonic()
     for packet in container.demux(video=0):
         # On a time-out FFmpeg first hands over what it was holding back, which is stale by then.
         if not is_recording and time.monotonic() - asked >= READ_TIMEOUT - 1:
             return
         for decoded in _decode(container.streams.video[0], packet):
             stamp = decoded.time or 0.0
-            if origin is None:
-                origin, orientation = time.monotonic() - stamp, orientation_of(decoded)
+            if origin is None or display is None:
+                origin, display = (
+                    time.monotonic() - stamp,
+                    Display.of(container.streams.video[0], decoded),
+                )
             if is_recording:  # it arrives as fast as the network allows
                 sleep_until(origin + stamp)
-            yield to_frame(decoded, time.monotonic(), orientation)
+            yield to_frame(decoded, time.monotonic(), display)
         asked = time.monotonic()
 
 

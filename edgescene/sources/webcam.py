@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from edgescene.errors import CameraError
+from edgescene.sources.feed import Feed
 from edgescene.sources.frame import Frame
-from edgescene.sources.newest import Feed
 
 VIDEO_DEVICES = Path("/sys/class/video4linux")
 

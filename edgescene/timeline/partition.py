@@ -1,14 +1,18 @@
 """The best division of a recording into scenes, looking both ways."""
 
+import math
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.timeline.smoother import checked_min_scene
+from edgescene.timeline.survey import Sample, moved
 
-# A change of scene must gain this share of the shortest scene, in seconds times score.
-_CHANGE_COST = 0.25
+# What a change of scene must gain, in seconds times score, as a share of the shortest scene. It is
+# high where the scores only drift, and next to nothing where they jump, as they do at a cut.
+_DRIFT_COST, _JUMP_COST = 0.5, 0.005
+_DRIFT, _JUMP = 0.2, 0.5  # how much probability moves from one cell to the next
 
 
 class Span(NamedTuple):
@@ -16,43 +20,77 @@ class Span(NamedTuple):
     end: float
     scene: int
     score: float  # the scene's mean over the span
+    up: complex  # the sum of its roll estimates
 
 
-def partition(
-    edges: NDArray[np.float64], scores: NDArray[np.float32], min_scene: float
-) -> list[Span]:
-    """Spans without gaps, none shorter than `min_scene` unless the whole recording is.
+class _Edge(NamedTuple):
+    """A place where a scene may start, and the best division of everything before it."""
 
-    `scores[i]` holds from `edges[i]` to `edges[i + 1]`. The result has the greatest total of score
-    times seconds, less a cost for each change. Dynamic programming finds it exactly, in time
-    proportional to the length.
+    cell: int
+    totals: NDArray[np.float64]
+    up: complex
+    worth: float
+    chain: "_Link | None"
+
+
+class _Link(NamedTuple):
+    span: Span
+    earlier: "_Link | None"
+
+
+def change_cost(before: NDArray[np.float32], after: NDArray[np.float32]) -> float:
+    jump = min(max((moved(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
+    return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
+
+
+class Partition:
+    """Feed it cells of `step` seconds, in order. It keeps the spans, and not the scores.
+
+    The result has the greatest total of score times seconds, less the cost of each change, with no
+    span shorter than `min_scene` unless the whole recording is. Dynamic programming finds it
+    exactly, in time proportional to the length.
     """
-    change_cost = _CHANGE_COST * checked_min_scene(min_scene) + 1e-9
-    totals = np.zeros((len(edges), scores.shape[1]))
-    np.cumsum(scores * np.diff(edges)[:, None], axis=0, out=totals[1:])
 
-    # For a division of everything before edge i: its worth, and its last span's start and scene.
-    worth = np.full(len(edges), -np.inf)
-    last_span = np.zeros((len(edges), 2), np.intp)
-    # For each scene, the best edge at which to start it, among those far enough back.
-    head_start, best_start = np.zeros(scores.shape[1]), np.zeros(scores.shape[1], np.intp)
-    start = 1
-    for end in range(1, len(edges)):
-        while start < end and edges[end] - edges[start] >= min_scene - 1e-9:
-            offer = worth[start] - change_cost - totals[start]
-            best_start[offer > head_start] = start
-            head_start = np.maximum(head_start, offer)
-            start += 1
-        reached = head_start + totals[end]
-        scene = reached.argmax()
-        last_span[end] = best_start[scene], scene
-        if edges[end] - edges[0] >= min_scene - 1e-9:
-            worth[end] = reached[scene]
+    def __init__(self, step: float, min_scene: float) -> None:
+        self._step, self._min_scene = step, min_scene
+        self._shortest = max(math.ceil(min_scene / step - 1e-6), 1)
+        self.cells, self._up = 0, 0j
+        self._latest = np.zeros(0, np.float32)
+        self._too_recent: deque[_Edge] = deque()
 
-    spans, end = [], len(edges) - 1
-    while end:
-        start, scene = last_span[end]
-        mean = (totals[end, scene] - totals[start, scene]) / (edges[end] - edges[start])
-        spans.append(Span(float(edges[start]), float(edges[end]), int(scene), min(float(mean), 1)))
-        end = start
-    return spans[::-1]
+    def feed(self, sample: Sample) -> None:
+        if not self.cells:
+            self._totals = np.zeros(len(sample.scores))
+            # For each scene, the best edge at which to start it, among those far enough back.
+            self._starts = [_Edge(0, self._totals, 0j, 0.0, None)] * len(sample.scores)
+            self._head_starts = np.zeros(len(sample.scores))
+        elif self.cells >= self._shortest:
+            worth, chain = self._best()
+            worth -= change_cost(self._latest, sample.scores) * self._min_scene + 1e-9
+            self._too_recent.append(_Edge(self.cells, self._totals, self._up, worth, chain))
+        self._latest, self._up = sample.scores, self._up + sample.up
+        self._totals = self._totals + sample.scores * self._step
+        self.cells += 1
+        if self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
+            edge = self._too_recent.popleft()
+            offers = edge.worth - edge.totals
+            for scene in np.flatnonzero(offers > self._head_starts).tolist():
+                self._starts[scene] = edge
+            self._head_starts = np.maximum(self._head_starts, offers)
+
+    def spans(self, end: float) -> list[Span]:
+        """The last one is made to end at `end`, which may lie within a cell."""
+        spans = []
+        chain: _Link | None = self._best()[1]
+        while chain:
+            span, chain = chain
+            spans.append(span)
+        return [*spans[:0:-1], spans[0]._replace(end=end)]
+
+    def _best(self) -> tuple[float, _Link]:
+        reached = self._head_starts + self._totals
+        scene = int(reached.argmax())
+        edge = self._starts[scene]
+        start, end = edge.cell * self._step, self.cells * self._step
+        score = min(float(self._totals[scene] - edge.totals[scene]) / (end - start), 1)
+        return reached[scene], _Link(Span(start, end, scene, score, self._up - edge.up), edge.chain)

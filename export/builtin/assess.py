@@ -1,53 +1,69 @@
-"""The figures in docs/model.md, measured through the public API."""
+"""The figures in docs/model.md, measured on the written file."""
 
-import dataclasses
 from pathlib import Path
 
 import numpy as np
 
-import edgescene
-from edgescene.normalize.views import rolled
-from edgescene.sources.images import read_image
-from export.builtin.classifier import in_grey
+from edgescene.evaluate.distortions import distortion
+from edgescene.evaluate.measures import calibration_error
+from edgescene.export.examples import Change, Describer
+from edgescene.export.material import identity_of
+from edgescene.model.archive import read_archive
+from edgescene.model.model import Model
+from edgescene.model.prediction import UNKNOWN, Prediction
+from export.builtin import places
+from export.builtin.classifier import GREY, described
 from export.builtin.everyday import EverydayScenes
 
-_BINS = 10
 
+def assess(path: Path, scenes: EverydayScenes, jobs: int, part: places.Part = "test") -> None:
+    archive, test = read_archive(path), scenes.from_places(part)
+    model, labels = Model(archive, int8=False), archive.manifest.labels
 
-def assess(path: Path, scenes: EverydayScenes) -> None:
-    model, test = edgescene.load(path), scenes.from_places("test")
-    frames, truth = [read_image(file) for file in test], np.array(list(test.values()))
+    def answers(
+        pictures: dict[Path, str], change: Change | None = None, model: Model = model
+    ) -> list[Prediction]:
+        identity = identity_of(
+            archive.manifest.networks, archive.networks, model.method, model.runs_int8
+        )
+        examples = described(Describer(model.observer, identity, change=change), pictures, jobs)
+        return [model.judge(each.sight()) for each in examples]
 
-    def top1(frames: list[edgescene.Frame], truth: np.ndarray = truth) -> float:
-        return float(np.mean(truth == [model.classify(frame).label for frame in frames]))
+    def hits(said: list[Prediction], pictures: dict[Path, str] = test, best: int = 1) -> np.ndarray:
+        pairs = zip(said, pictures.values(), strict=True)
+        return np.array([label in dict(answer.top(best)) for answer, label in pairs])
 
-    def turned(angles: np.ndarray) -> list[edgescene.Frame]:
-        pairs = zip(frames, angles, strict=True)
-        return [dataclasses.replace(frame, orientation=rolled(angle)) for frame, angle in pairs]
+    def unknown(said: list[Prediction]) -> float:
+        return float(np.mean([answer.label == UNKNOWN for answer in said]))
 
-    answers = list(zip(map(model.classify, frames), truth, strict=True))
-    hits = np.array([answer.label == label for answer, label in answers])
-    confidence = np.array([answer.confidence for answer, _ in answers])
-    bins = (confidence * _BINS).astype(int)
+    plain, truth = answers(test), np.array(list(test.values()))
+    classes = np.array([labels.index(label) for label in truth])
+    untaught = {file: "" for file in places.pictures(scenes.data, part) if file not in test}
     # The rest of scene15 is scene8 in grey, and the SVM has seen some of those pictures.
     outdoor = set(scenes.from_scenes("scene8").values())
-    other = {
-        file: label for file, label in scenes.from_scenes("scene15").items() if label not in outdoor
-    }
+    other = {f: label for f, label in scenes.from_scenes("scene15").items() if label not in outdoor}
+    settings = [scenes.settings[answer.top(1)[0].label] for answer in plain]
     figures = {
-        f"top-1 on {len(test)} test pictures": hits.mean(),
-        "top-5": np.mean([label in dict(answer.top(5)) for answer, label in answers]),
-        "mean over labels": np.mean([hits[truth == label].mean() for label in set(truth)]),
-        "indoor or outdoor": np.mean([a.setting == scenes.settings[label] for a, label in answers]),
-        "calibration error": np.abs(np.bincount(bins, hits - confidence)).sum() / len(hits),
-        "in grey": top1([in_grey(frame) for frame in frames]),
-        "central 70%": top1(turned(np.zeros(len(frames)))),
-        "central 70%, rolled": top1(
-            turned(np.random.default_rng(0).uniform(0, 2 * np.pi, len(frames)))
+        f"top-1 on {len(test)} pictures": hits(plain).mean(),
+        "in int8": hits(answers(test, model=Model(archive, int8=True))).mean(),
+        "with --normalize none": hits(
+            answers(test, model=Model(archive, 1, "none", int8=False))
+        ).mean(),
+        "top-5": hits(plain, best=5).mean(),
+        "mean over labels": np.mean([hits(plain)[truth == label].mean() for label in set(truth)]),
+        "indoor or outdoor": np.mean(
+            settings == np.array([scenes.settings[each] for each in truth])
         ),
-        f"{len(other)} scene15 pictures": top1(
-            list(map(read_image, other)), np.array([*other.values()])
+        "calibration error": calibration_error(
+            classes, np.array([each.probabilities for each in plain])
         ),
+        "called unknown": unknown(plain),
+        f"{len(untaught)} untaught, called unknown": unknown(answers(untaught)),
+        "in grey": hits(answers(test, GREY)).mean(),
+        **{kind: hits(answers(test, distortion(kind))).mean() for kind in ("affine", "projective")},
+        f"{len(other)} scene15 pictures": hits(answers(other), other).mean(),
     }
     for name, value in figures.items():
         print(f"{name:32}{value:6.1%}")
+    for label in sorted(set(truth)):
+        print(f"{label:32}{hits(plain)[truth == label].mean():6.0%} of {np.sum(truth == label)}")

@@ -4,7 +4,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]
+from edgescene.export import damage
+from edgescene.sources.frame import Pixels
+from export.builtin.recipe import Stage
+
 Window = NDArray[np.float64]
 _CORNERS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
 
@@ -38,20 +41,33 @@ def look_through(picture: Pixels, window: Window, size: int) -> Pixels:
     return np.asarray(view, np.uint8)
 
 
-def degrade(view: Pixels, random: np.random.Generator, grey_share: float) -> Pixels:
-    """Vary exposure and white balance; sometimes add blur, dim noise or JPEG damage."""
-    pixels = view.astype(np.float32)
-    pixels *= (np.exp(random.normal(0, 0.12)) * random.normal(1, 0.03, 3)).astype(np.float32)
-    damage = random.choice(["none", "blur", "dim", "jpeg"], p=[0.79, 0.07, 0.07, 0.07])
-    if damage == "blur":
-        pixels[:] = cv2.blur(pixels, random.integers(1, 6, 2).tolist())
-    elif damage == "dim":
-        pixels *= random.uniform(0.2, 0.7)
-        pixels += random.uniform(1, 8) * random.standard_normal(pixels.shape, np.float32)
-    if random.random() < grey_share:
-        pixels[:] = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None]
-    view = pixels.clip(0, 255).astype(np.uint8)
-    if damage == "jpeg":
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(15, 60))]
-        view = np.asarray(cv2.imdecode(cv2.imencode(".jpg", view, quality)[1], cv2.IMREAD_COLOR))
-    return view
+def roll_of(window: Window) -> float:
+    """How far clockwise the picture's up points in the view, in radians."""
+    x, y = np.linalg.solve(window[:, :2], [0, -1])
+    return float(np.arctan2(x, -y))
+
+
+def random_view(
+    picture: Pixels, window: Window, size: int, stage: Stage, random: np.random.Generator
+) -> Pixels:
+    if random.random() < stage.damaged_share:
+        picture = _damaged(picture, random)
+    exposure = np.exp(random.normal(0, 0.12)) * random.normal(1, 0.03, 3)
+    view = cv2.transform(look_through(picture, window, size), np.diag(exposure))
+    if random.random() < stage.grey_share:
+        view[:] = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)[..., None]
+    if random.random() < stage.levelled_share:
+        centre, angle, scale = (size / 2, size / 2), random.uniform(0, 90), random.uniform(1, 1.25)
+        turn = cv2.getRotationMatrix2D(centre, angle, scale)
+        view = cv2.multiply(view, cv2.warpAffine(np.ones_like(view), turn, (size, size)))
+    return np.asarray(view, np.uint8)
+
+
+def _damaged(picture: Pixels, random: np.random.Generator) -> Pixels:
+    match random.integers(3):
+        case 0:
+            return damage.motion_blur(picture, random.uniform(0.015, 0.07), random)
+        case 1:
+            return damage.dim(picture, random.uniform(0.12, 0.6), random.uniform(1, 9), random)
+        case _:
+            return damage.jpeg(picture, int(random.integers(6, 30)))

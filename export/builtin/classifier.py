@@ -7,22 +7,33 @@ import numpy as np
 
 from edgescene.atomic import replacing
 from edgescene.export.calibration import calibrate
-from edgescene.export.examples import Example, describe
+from edgescene.export.classifier import Classifier
+from edgescene.export.dataset import Source
+from edgescene.export.examples import Change, Describer, Example
+from edgescene.export.graphs import OLDEST_RUNTIME
+from edgescene.export.material import Skipped, describer_of
+from edgescene.export.networks.choose import Choice
+from edgescene.export.novelty import Novelty
+from edgescene.export.recipe import Recipe as ExportRecipe
 from edgescene.export.save import save_checked
-from edgescene.export.svm import fit_svm, summary
-from edgescene.export.svm_graph import OLDEST_RUNTIME
-from edgescene.features.network import Features, Network
-from edgescene.model.manifest import Accuracy, Manifest, Preprocessing
+from edgescene.export.svm import Design, Problem, margins
+from edgescene.features.network import Features
+from edgescene.model.archive import Graphs
+from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
 from edgescene.normalize.methods import DEFAULT_NORMALIZER
-from edgescene.normalize.views import MIRROR, whole
 from edgescene.sources.frame import Frame
-from edgescene.sources.images import read_image
 from export.builtin.everyday import EverydayScenes
 from export.builtin.recipe import ClassifierSettings, Recipe
 
 _ORIGIN = (
     "timm/mobilenetv4_conv_small.e2400_r224_in1k, distilled from facebook/dinov2-small on"
     " Places365 pictures (for non-commercial research and education)"
+)
+GREY = Change(
+    "grey",
+    lambda frame, _: Frame.from_rgb(
+        np.asarray(cv2.cvtColor(frame.planes[0], cv2.COLOR_RGB2GRAY), np.uint8)
+    ),
 )
 
 
@@ -36,48 +47,47 @@ def training_pictures(scenes: EverydayScenes, settings: ClassifierSettings) -> d
     )
 
 
-def in_grey(frame: Frame) -> Frame:
-    return Frame.from_rgb(np.asarray(cv2.cvtColor(frame.planes[0], cv2.COLOR_RGB2GRAY), np.uint8))
+def described(describer: Describer, pictures: dict[Path, str], jobs: int) -> list[Example]:
+    sources = [Source(*each) for each in pictures.items()]
+    return describer.all(sources, jobs, Skipped(), lambda stage, share: None)
 
 
 def write_model(
-    graph: bytes, basis: Features, scenes: EverydayScenes, recipe: Recipe, output: Path
+    graphs: Graphs, basis: Features, scenes: EverydayScenes, recipe: Recipe, output: Path, jobs: int
 ) -> None:
-    network, settings, labels = Network(graph), recipe.classifier, scenes.labels
-    random = np.random.default_rng(recipe.seed)
+    settings = recipe.classifier
+    entry = NetworkEntry("builtin", _ORIGIN, Preprocessing(recipe.size), has_int8=True)
+    plain = describer_of([Choice(entry, graphs)], ExportRecipe(copies=0, seed=recipe.seed))
+    design = Design(scenes.labels, (plain.observer.width,), balance=settings.balance, basis=basis)
 
-    def plain(path: Path, label: str) -> Example:
-        return describe(network, read_image(path), label, DEFAULT_NORMALIZER, 0, random)
+    # Every label gets grey copies, so that grey says nothing of the label.
+    pictures = training_pictures(scenes, settings)
+    in_colour = described(plain._replace(copies=settings.copies), pictures, jobs)
+    in_grey = described(plain._replace(change=GREY), pictures, jobs)
+    train = [
+        example._replace(copies=np.vstack([example.copies, grey.seen]))
+        for example, grey in zip(in_colour, in_grey, strict=True)
+    ]
+    svm, novelty = Problem(train, design).solve(settings.c), Novelty.of(train, design)
 
-    def with_copies(path: Path, label: str) -> Example:
-        """Every label gets grey copies, so that grey says nothing of the label."""
-        frame = read_image(path)
-        example = describe(
-            network, frame, label, DEFAULT_NORMALIZER, settings.rolled_copies, random
-        )
-        grey, _ = network.look(in_grey(frame), [whole(frame) @ MIRROR])
-        return example._replace(copies=np.vstack([example.copies, grey]))
+    tune = described(plain, scenes.from_places("tune"), jobs)
+    classes = design.classes(tune)
+    calibration, _ = calibrate(margins(svm, tune), classes)
+    novelty = novelty.tuned(novelty.likeness(tune), classes, settings.rejected, flattering=False)
+    classifier = Classifier(svm, calibration, novelty)
 
-    train = [with_copies(*each) for each in training_pictures(scenes, settings).items()]
-    svm = fit_svm(train, labels, settings.c, settings.balance, basis)
-
-    tune = [plain(*each) for each in scenes.from_places("tune").items()]
-    margins = np.array([svm.margins(example.seen) for example in tune])
-    classes = np.array([labels.index(example.label) for example in tune])
-    svm = svm._replace(calibration=calibrate(margins, classes))
-
-    test = {path: plain(path, label) for path, label in scenes.from_places("test").items()}
-    hits = [labels[svm.probabilities(each.seen).argmax()] == each.label for each in test.values()]
+    test = described(plain, scenes.from_places("test"), jobs)
+    hits = classifier.probabilities(test).argmax(axis=1) == design.classes(test)
     manifest = Manifest(
-        labels=labels,
+        labels=design.labels,
         settings=scenes.settings,
-        preprocessing=Preprocessing(network.size),
+        setting_votes=1,
+        networks=(entry,),
         normalize=DEFAULT_NORMALIZER,
         blank_is_unknown=True,
-        network=_ORIGIN,
-        classifier=summary(settings.c),
-        accuracy=Accuracy(float(np.mean(hits)), len(hits), "Places365, unseen in training"),
+        classifier=classifier.summary(design),
+        accuracy=Accuracy(float(hits.mean()), len(hits), "Places365, unseen in training"),
         oldest_runtime=OLDEST_RUNTIME,
     )
     with replacing(output) as draft:
-        save_checked(draft, manifest, graph, svm, test)
+        save_checked(draft, manifest, (graphs,), classifier, test)

@@ -11,7 +11,7 @@ class EverydayScenes:
     """The grouping in `everyday-scenes.csv`."""
 
     def __init__(self, data: Path) -> None:
-        self._data = data
+        self.data = data
         with (data / "everyday-scenes.csv").open(encoding="utf-8-sig", newline="") as file:
             self._rows = list(csv.DictReader(file))
         self.labels = tuple(row["label"] for row in self._rows)
@@ -23,7 +23,7 @@ class EverydayScenes:
     def from_places(self, part: places.Part) -> dict[Path, str]:
         """Each picture's label. Categories that belong to no label are left out."""
         label_of = self._label_of("places")
-        files = places.pictures(self._data, part)
+        files = places.pictures(self.data, part)
         return {file: label_of[file.parent.name] for file in files if file.parent.name in label_of}
 
     def from_scenes(self, name: str, step: int = 1) -> dict[Path, str]:
@@ -31,7 +31,7 @@ class EverydayScenes:
         return {
             file: label
             for folder, label in self._label_of("scene15_and_scene8").items()
-            for file in sorted((self._data / name / folder).glob("*.*"))[::step]
+            for file in sorted((self.data / name / folder).glob("*.*"))[::step]
         }
 
     def _label_of(self, column: str) -> dict[str, str]:

@@ -9,12 +9,14 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch.nn import functional
 
+from edgescene.sources.frame import Pixels
 from export.builtin import augment, teacher
-from export.builtin.recipe import Recipe
-from export.builtin.student import STRIDE
+from export.builtin.recipe import Recipe, Stage
+from export.builtin.student import ROLL_ANGLES, STRIDE
 
 # Regularized enough that the teacher's opinion also says which categories look alike.
 _CATEGORY_C = 0.003
+_ROLL_SPREAD = np.radians(6)  # photographs are not quite level themselves
 
 
 class Lesson(NamedTuple):
@@ -22,6 +24,7 @@ class Lesson(NamedTuple):
     tokens: torch.Tensor  # (batch, 384)
     patches: torch.Tensor  # (batch, 384, size / 32, size / 32)
     categories: torch.Tensor  # (batch, categories), probabilities
+    rolls: torch.Tensor  # (batch, angles), probabilities
 
 
 class Lessons:
@@ -39,34 +42,43 @@ class Lessons:
         self.categories = torch.from_numpy(probe.predict_proba(summary.numpy())).float()
 
     def __len__(self) -> int:
-        return len(self._pictures) // self._recipe.network.batch
+        return len(self._pictures) // self._recipe.batch
 
-    def epoch(self, number: int) -> Iterator[Lesson]:
+    def epoch(self, stage: Stage, number: int) -> Iterator[Lesson]:
         """Seeded by its number, so a resumed run sees the batches of an unbroken one."""
         random = np.random.default_rng([self._recipe.seed, number])
-        settings = self._recipe.network
-        order = random.permutation(len(self._pictures))[: len(self) * settings.batch]
+        order = random.permutation(len(self._pictures))[: len(self) * self._recipe.batch]
         for indices in order.reshape(len(self), -1):
-            lesson = self._lesson(indices, random)
-            yield _paste(lesson, random) if random.random() < settings.pasted_share else lesson
+            lesson = self._lesson(indices, stage, random)
+            yield _paste(lesson, random) if random.random() < stage.pasted_share else lesson
 
-    def _lesson(self, indices: np.ndarray, random: np.random.Generator) -> Lesson:
-        settings, size = self._recipe.network, self._recipe.size
-        windows = np.stack([augment.random_window(random, settings.rolled_share) for _ in indices])
+    def sample(self, count: int) -> torch.Tensor:
+        """Whole pictures at the student's size, from all over the set."""
+        chosen = self._pictures[:: -(-len(self._pictures) // count)]
+        size = self._recipe.size
+        return _as_batch([augment.look_through(each, np.eye(2, 3), size) for each in chosen])
+
+    def _lesson(self, indices: np.ndarray, stage: Stage, random: np.random.Generator) -> Lesson:
+        size = self._recipe.size
+        windows = np.stack([augment.random_window(random, stage.rolled_share) for _ in indices])
         views = [
-            augment.degrade(
-                augment.look_through(picture, window, size), random, settings.grey_share
-            )
+            augment.random_view(picture, window, size, stage, random)
             for picture, window in zip(self._pictures[indices], windows, strict=True)
         ]
+        rolls = torch.tensor([augment.roll_of(window) for window in windows])
         cells = [len(indices), 1, size // STRIDE, size // STRIDE]
         grid = functional.affine_grid(torch.from_numpy(windows).float(), cells, align_corners=False)
         return Lesson(
-            torch.from_numpy(np.stack(views)).permute(0, 3, 1, 2).float(),
+            _as_batch(views),
             self.tokens[indices],
             functional.grid_sample(self._patches[indices], grid, "bilinear", "border", False),
             self.categories[indices],
+            ((rolls[:, None] - ROLL_ANGLES).cos() / _ROLL_SPREAD**2).softmax(1),
         )
+
+
+def _as_batch(views: list[Pixels]) -> torch.Tensor:
+    return torch.from_numpy(np.stack(views)).permute(0, 3, 1, 2).float()
 
 
 def _standardized(values: torch.Tensor, over: tuple[int, ...]) -> torch.Tensor:
@@ -85,4 +97,5 @@ def _paste(lesson: Lesson, random: np.random.Generator) -> Lesson:
     return lesson._replace(
         tokens=lesson.tokens.lerp(lesson.tokens.roll(1, 0), share),
         categories=lesson.categories.lerp(lesson.categories.roll(1, 0), share),
+        rolls=lesson.rolls.lerp(lesson.rolls.roll(1, 0), share),
     )

@@ -1,54 +1,52 @@
-"""The student as an ONNX graph, checked against torch on real pictures."""
+"""The student as ONNX graphs, in float32 and in 8 bits."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import onnx
 import torch
+from onnx import TensorProto, helper, numpy_helper
 
-from edgescene.export.svm_graph import IR_VERSION, OPSET
-from edgescene.features.network import Network
-from edgescene.normalize.views import whole
-from edgescene.sources.images import read_image
-from export.builtin.student import Student
+from edgescene.export.networks.from_torch import checked, converted
+from edgescene.export.networks.quantize import quantized
+from edgescene.model.archive import Graphs
+from edgescene.sources.frame import Frame
+from export.builtin.student import ROLL_ANGLES, Student
 
-_TOLERANCE = 1e-3
+_NEAR = np.radians(25)
+_VARIANCE_FLOOR = 0.1  # times the median variance
+_HALF_PRECISION_ERROR = 0.02
 
 
-class _FeaturesOnly(torch.nn.Module):
-    def __init__(self, student: Student) -> None:
+class Shipped(torch.nn.Module):
+    """Features are standardized over all kinds of places, so a cosine between two means the same
+    in every model. The roll is the mean of the likeliest angles, as long as their probability.
+    """
+
+    def __init__(self, student: Student, pictures: torch.Tensor) -> None:
         super().__init__()
-        self.student = student
+        self.student = student.eval()
+        with torch.no_grad():
+            features = torch.cat([student(batch).features for batch in pictures.split(32)])
+        variance = features.var(0)
+        self.mean = features.mean(0)
+        self.gain = (variance + _VARIANCE_FLOOR * variance.median()).rsqrt()
+        self.near = ((ROLL_ANGLES[:, None] - ROLL_ANGLES).cos() > np.cos(_NEAR)).float()
+        self.directions = torch.stack([ROLL_ANGLES.sin(), ROLL_ANGLES.cos()], dim=1)
 
-    def forward(self, picture: torch.Tensor) -> torch.Tensor:
-        return self.student(picture)[0]
+    def forward(self, picture: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        answer = self.student(picture)
+        chances = answer.rolls.softmax(1)
+        likeliest = self.near.index_select(0, (chances @ self.near).argmax(1))
+        return (answer.features - self.mean) * self.gain, (chances * likeliest) @ self.directions
 
 
-def network_graph(student: Student, size: int, pictures: list[Path]) -> bytes:
-    module = _FeaturesOnly(student).eval()
-    program = torch.onnx.export(
-        module,
-        (torch.zeros(1, 3, size, size),),
-        input_names=["picture"],
-        output_names=["features"],
-        opset_version=OPSET,
-        verbose=False,
-    )
-    assert program is not None
-    model = program.model_proto
+def network_graphs(shipped: Shipped, calibration: torch.Tensor, frames: Sequence[Frame]) -> Graphs:
+    model = converted(shipped, calibration.shape[-1], ["features", "roll"])
     _pool_in_place(model.graph)
-    _forget_origin(model)
-    model.ir_version = IR_VERSION
-    onnx.checker.check_model(model)
-    graph = bytes(model.SerializeToString())
-
-    network = Network(graph)
-    for frame in map(read_image, pictures):
-        picture = network.prepare(frame, whole(frame))
-        expected = module(torch.from_numpy(picture)[None])[0].detach().numpy()
-        np.testing.assert_allclose(network.describe(picture), expected, atol=_TOLERANCE)
-    return graph
+    int8 = quantized(checked(model, shipped, frames), list(calibration.contiguous().numpy()))
+    _halve_weights(model.graph)
+    return Graphs(checked(model, shipped, frames, _HALF_PRECISION_ERROR), int8)
 
 
 def _pool_in_place(graph: onnx.GraphProto) -> None:
@@ -57,15 +55,17 @@ def _pool_in_place(graph: onnx.GraphProto) -> None:
         if node.op_type == "ReduceMean":
             node.op_type = "GlobalAveragePool"
             del node.input[1:], node.attribute[:]
-    used = {name for node in graph.node for name in node.input}
-    for unused in [each for each in graph.initializer if each.name not in used]:
-        graph.initializer.remove(unused)
 
 
-def _forget_origin(model: onnx.ModelProto) -> None:
-    """torch records stack traces, with the paths of the machine that it ran on."""
-    graph = model.graph
-    del graph.value_info[:]
-    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
-    for part in parts:
-        del part.metadata_props[:]
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """They are stored in 16 bits, and the runtime widens them once as it loads."""
+    casts = []
+    for weight in graph.initializer:
+        if weight.data_type == TensorProto.FLOAT and np.prod(weight.dims) > 2000:
+            name, half = weight.name, f"{weight.name}.half"
+            values = numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(numpy_helper.from_array(values, half))
+            casts.append(helper.make_node("Cast", [half], [name], to=TensorProto.FLOAT))
+    nodes = [*casts, *graph.node]
+    del graph.node[:]
+    graph.node.extend(nodes)

@@ -10,10 +10,10 @@ from PIL import Image
 from torch.nn import functional
 
 from edgescene.atomic import replacing
+from edgescene.export.recipe import InputScale
 
 TEACHER = "facebook/dinov2-small"
-MEAN = (0.485, 0.456, 0.406)
-DEVIATION = (0.229, 0.224, 0.225)
+MEAN, DEVIATION = InputScale.mean, InputScale.deviation
 _SHARD = 240
 _BATCH = 4
 
@@ -24,10 +24,10 @@ def read_pictures(files: list[Path]) -> torch.Tensor:
     return torch.from_numpy(pixels).permute(0, 3, 1, 2)
 
 
-def standardize(pictures: torch.Tensor) -> torch.Tensor:
+def standardize(pictures: torch.Tensor, gain: torch.Tensor | float = 1.0) -> torch.Tensor:
     """Pictures in 0..255 to the ImageNet scale that teacher and student both expect."""
     mean, deviation = (torch.tensor(each).view(1, 3, 1, 1) for each in (MEAN, DEVIATION))
-    return (pictures - 255 * mean) * (1 / (255 * deviation))
+    return pictures * (gain / (255 * deviation)) - mean / deviation
 
 
 def targets(files: list[Path], cache: Path, jobs: int) -> tuple[torch.Tensor, torch.Tensor]:

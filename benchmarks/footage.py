@@ -1,0 +1,57 @@
+"""Test footage, made from the shared clips and pictures."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+RATE = 30
+# Each clip, and for how many frames it is shown. No cut falls on a regular key frame.
+SHOTS = {
+    "highway_from_bridge.mp4": 370,
+    "snow_tree_portrait.mp4": 345,
+    "dashcam_street.mp4": 380,
+    "bear_vp9.webm": 345,
+}
+
+
+def encode(path: Path, pictures: Iterable[np.ndarray], codec: str, options: dict[str, str]) -> None:
+    """From I420 arrays."""
+    draft, pictures = path.with_stem("draft-" + path.stem), iter(pictures)
+    with av.open(draft, "w") as container:
+        stream, first = container.add_stream(codec, RATE, options), next(pictures)
+        stream.width, stream.height, stream.thread_type = (
+            first.shape[1],
+            len(first) * 2 // 3,
+            "AUTO",
+        )
+        for picture in itertools.chain([first], pictures):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "yuv420p")))
+        container.mux(stream.encode())
+    draft.replace(path)
+
+
+def reel(data: Path, width: int, height: int) -> Iterator[np.ndarray]:
+    """Real clips, enlarged, each played forth and back as needed, with fresh grain."""
+    grain = np.random.default_rng(0).integers(0, 5, (height * 3 // 2 + 97, width), np.uint8)
+    for name, count in SHOTS.items():
+        with av.open(data / "video" / name) as clip:
+            frames = list(clip.decode(video=0))
+        for number, frame in zip(range(count), itertools.cycle(frames + frames[::-1])):
+            picture = frame.reformat(width, height, "yuv420p").to_ndarray()
+            yield cv2.add(picture, grain[number * 37 % 97 :][: len(picture)])
+
+
+def slide_show(path: Path, files: list[Path]) -> None:
+    """A second of panning over each picture, at 640x480."""
+
+    def pictures() -> Iterator[np.ndarray]:
+        for file in files:
+            wide = cv2.resize(cv2.imread(str(file)), (640 + 4 * RATE, 480))
+            for step in range(RATE):
+                yield cv2.cvtColor(wide[:, 4 * step :][:, :640].copy(), cv2.COLOR_BGR2YUV_I420)
+
+    encode(path, pictures(), "libx264", {"preset": "superfast"})

@@ -1,0 +1,151 @@
+"""Labels taught from ten pictures each, and what `export` costs."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from benchmarks import footage, peer
+from edgescene.evaluate.distortions import distortion
+from edgescene.export.classifier import train
+from edgescene.export.material import describer_of
+from edgescene.export.networks.choose import networks_for
+from edgescene.export.recipe import Recipe
+from edgescene.export.svm import Design
+from edgescene.parallel import cores
+from export.builtin.classifier import described
+from export.builtin.everyday import EverydayScenes
+
+_SHOTS, _DRAWS, _POOL, _SCORED = 10, 8, 30, 50
+
+
+def _sets(data: Path) -> dict[str, tuple[dict[Path, str], dict[Path, str]]]:
+    """For each set, pictures to draw the ten from, and others to score. The network saw neither."""
+    scenes, by_label = EverydayScenes(data), {}
+    for name in ("scene15", "scene8"):
+        by_label[name] = {
+            each.name: sorted(each.iterdir()) for each in sorted((data / name).iterdir())
+        }
+    by_label["places"] = defaultdict(list)
+    for path, label in (scenes.from_places("tune") | scenes.from_places("test")).items():
+        by_label["places"][label].append(path)
+    sets, random = {}, np.random.default_rng(1)
+    for name, labels in by_label.items():
+        pool, scored = sets[name] = {}, {}
+        for label, files in labels.items():
+            if len(files) >= 3 * _SHOTS:
+                files, cut = random.permutation(files), min(_POOL, len(files) // 2)
+                pool |= dict.fromkeys(files[:cut], label)
+                scored |= dict.fromkeys(files[cut : cut + _SCORED], label)
+    return sets
+
+
+def ten_shot(data: Path) -> None:
+    recipe, rival = Recipe(), peer.Peer(peer.stock_graph())
+    describer = describer_of(networks_for(recipe, [], lambda *_: None), recipe)
+    in_int8 = describer_of(networks_for(recipe, [], lambda *_: None), recipe, int8=True)
+    for name, (pool, scored) in _sets(data).items():
+        examples = described(describer._replace(copies=6), pool, cores())
+        kinds = [None, "centre", "roll", *(["affine", "projective"] if name == "scene15" else [])]
+        tests = {kind: describer._replace(copies=0, change=distortion(kind)) for kind in kinds}
+        tests["int8"] = in_int8._replace(copies=0)
+        if name == "scene15":
+            tests["affine, true inverse"] = tests["affine"]._replace(
+                change=distortion("affine", undone=True)
+            )
+        tests = {kind: described(each, scored, cores()) for kind, each in tests.items()}
+        theirs, their_tests = rival.features_of(pool), rival.features_of(scored)
+        labels, truth = np.array([*pool.values()]), np.array([*scored.values()])
+
+        figures, random = defaultdict(list), np.random.default_rng(0)
+        for _ in range(_DRAWS):
+            shots = {
+                each: random.choice(np.flatnonzero(labels == each), _SHOTS, False)
+                for each in np.unique(labels)
+            }
+            chosen, design = (
+                np.concatenate([*shots.values()]),
+                Design(tuple(shots), (describer.observer.width,)),
+            )
+            classifier = train([examples[each] for each in chosen], design, recipe)
+            for kind, test in tests.items():
+                said = classifier.probabilities(test).argmax(axis=1)
+                figures[kind or "edgescene"].append(np.mean(said == design.classes(test)))
+            figures["peer"].append(
+                peer.head().fit(theirs[chosen], labels[chosen]).score(their_tests, truth)
+            )
+
+            for _ in range(2):
+                five = tuple(random.choice(list(shots), 5, False))
+                taught = [examples[each] for label in five for each in shots[label]]
+                novelty = train(taught, Design(five, design.widths), recipe).novelty
+                unknown = novelty.strangeness(tests[None]) > 0.5
+                figures["of five: untaught rejected"].append(unknown[~np.isin(truth, five)].mean())
+                figures["of five: taught rejected"].append(unknown[np.isin(truth, five)].mean())
+        print(f"\nTen pictures a label: {name}, {len(shots)} labels, {len(truth)} scored")
+        for kind, values in figures.items():
+            print(f"{kind:32}{np.mean(values):7.1%}", flush=True)
+
+
+def export_from_clips(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        clips = Path(scratch, "clips")
+        clips.mkdir()
+        for folder in sorted((data / "scene15").iterdir())[:10]:
+            footage.slide_show(clips / f"{folder.name}.mp4", sorted(folder.iterdir())[:30])
+        started = time.perf_counter()
+        for path in clips.iterdir():
+            with av.open(path) as clip:
+                sum(1 for _ in clip.decode(video=0))
+        decoding, rival = time.perf_counter() - started, peer.Peer(peer.stock_graph())
+        started = time.perf_counter()
+        for _ in range(200):
+            rival.classify(np.zeros((480, 640, 3), np.uint8))
+        allowed = decoding + (time.perf_counter() - started) * 15_000 / 200
+        print(f"\nTen 30 s clips. Decoding and 15,000 frames of the peer: {allowed:.0f} s")
+        for title in ("with an empty cache", "again"):
+            print(f"{title:32}{_exported(clips, Path(scratch), '--threads', '1'):7.1f} s")
+
+
+def export_at_scale(data: Path, count: int) -> None:
+    """From as many different small crops of the Places pictures."""
+    originals, random = (
+        sorted(EverydayScenes(data).from_places("train").items()),
+        np.random.default_rng(0),
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(count):
+            if number % (each_gives := -(-count // len(originals))) == 0:
+                path, label = originals[number // each_gives * 7919 % len(originals)]
+                picture, folder = cv2.imread(str(path)), Path(scratch, "data", label)
+                folder.mkdir(parents=True, exist_ok=True)
+            top, left = random.integers(0, 96, 2)
+            cv2.imwrite(str(folder / f"{number}.jpg"), picture[top : top + 128, left : left + 128])
+        seconds = _exported(Path(scratch, "data"), Path(scratch), "--copies", "1")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+    print(f"Export of {count} pictures: {seconds:.0f} s, and at most {peak:.2f} GB", flush=True)
+
+
+def _exported(data: Path, scratch: Path, *options: str) -> float:
+    command = [
+        sys.executable,
+        "-m",
+        "edgescene",
+        "export",
+        "--data",
+        data,
+        "--output",
+        scratch / "model",
+    ]
+    started = time.perf_counter()
+    environment = os.environ | {"EDGESCENE_CACHE": str(scratch / "cache")}
+    subprocess.run([*command, *options], env=environment, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started

@@ -1,0 +1,124 @@
+"""Recorded video and photographs against the peer, in CPU time."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import edgescene
+from benchmarks import footage, peer
+from edgescene.cache import cache_folder
+
+_H264 = {"preset": "veryfast", "b": "8M", "sc_threshold": "0"}
+_HEVC = {"preset": "ultrafast", "b": "5M"}
+_KINDS = {
+    "H.264, key frame every 1 s": ("libx264", _H264 | {"g": "30"}),
+    "H.264, every 2 s": ("libx264", _H264 | {"g": "60"}),
+    "H.264, every 8.3 s": ("libx264", _H264 | {"g": "250"}),
+    "H.264, every 2 s, P-frames only": ("libx264", _H264 | {"g": "60", "bf": "0"}),
+    "H.264, every 8.3 s, P-frames only": ("libx264", _H264 | {"g": "250", "bf": "0"}),
+    "HEVC, every 2 s": ("libx265", _HEVC | {"x265-params": "keyint=60:log-level=none"}),
+    "HEVC, every 8.3 s": ("libx265", _HEVC | {"x265-params": "keyint=250:log-level=none"}),
+}
+
+
+def made(data: Path, kind: str) -> Path:
+    path = cache_folder() / "footage" / f"{kind}.mp4"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        footage.encode(path, footage.reel(data, 1920, 1080), *_KINDS[kind])
+    return path
+
+
+def timelines(data: Path) -> None:
+    model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
+    cuts = np.cumsum([*footage.SHOTS.values()]) / footage.RATE
+    print(f"\n{cuts[-1]:.0f} s of 1080p, CPU s{'':14}peer    ours   speed   agreement  worst cut")
+    for kind in _KINDS:
+        path = made(data, kind)
+        theirs, _ = _cpu(_peer_timeline, rival, path)
+        ours, found = _cpu(lambda path=path: list(model.timeline(path)))
+        agreement = _agreement(found, list(model.timeline(path, exhaustive=True)))
+        miss = max(min(abs(each.end - cut) for each in found) for cut in cuts)
+        print(
+            f"{kind:36}{theirs:8.2f}{ours:8.2f}{theirs / ours:7.1f}x{agreement:12.1%}{miss:9.2f} s",
+            flush=True,
+        )
+
+    agreeing = total = 0.0
+    for path in sorted((data / "video").iterdir()):
+        found, expected = (
+            list(model.timeline(path, video_fps=25, exhaustive=each)) for each in (False, True)
+        )
+        agreeing, total = (
+            agreeing + _agreement(found, expected) * found[-1].end,
+            total + found[-1].end,
+        )
+    print(f"The shared clips as they are: {agreeing / total:.1%} agreement over {total:.0f} s")
+
+
+def two_cores(data: Path) -> None:
+    """Whole commands, by the clock."""
+    one = made(data, "H.264, every 8.3 s")
+    for title, paths in {
+        "one video": [one],
+        "four videos": [made(data, "H.264, every 2 s")] * 3 + [one],
+    }.items():
+        single, double = (_command("classify", *paths, "--threads", threads) for threads in "12")
+        print(
+            f"{title}: {single:.1f} s on one core and {double:.1f} s on two, {single / double:.2f}x"
+        )
+
+
+def photographs(data: Path) -> None:
+    """Enlarged, with grain, so that they have the 3 MB or so of a phone's."""
+    model, rival, random = edgescene.load(), peer.Peer(peer.stock_graph()), np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        grain = cv2.GaussianBlur(
+            random.normal(0, 7, (3000, 4000, 1)).astype(np.float32), (0, 0), 0.6
+        )
+        for number, path in enumerate(sorted((data / "places").glob("*/*"))[::730]):
+            large = cv2.resize(cv2.imread(str(path)), (4000, 3000), interpolation=cv2.INTER_CUBIC)
+            large = (large + grain[..., None]).clip(0, 255).astype(np.uint8)
+            cv2.imwrite(f"{folder}/{number}.jpg", large, [cv2.IMWRITE_JPEG_QUALITY, 92])
+        files = sorted(Path(folder).iterdir())
+        megabytes = np.mean([each.stat().st_size for each in files]) / 1e6
+        theirs, _ = _cpu(lambda: [rival.classify(cv2.imread(str(each))) for each in files * 3])
+        ours, _ = _cpu(lambda: [model.classify(each) for each in files * 3])
+    each = 1000 / (3 * len(files))
+    print(
+        f"12-megapixel JPEGs of {megabytes:.1f} MB: peer {theirs * each:.0f} ms,"
+        f" ours {ours * each:.0f} ms, {theirs / ours:.1f}x"
+    )
+
+
+def _peer_timeline(rival: peer.Peer, path: Path) -> None:
+    capture, number = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1]), 0
+    while capture.grab():
+        if number % (footage.RATE // 2) == 0:
+            rival.classify(capture.retrieve()[1])
+        number += 1
+
+
+def _agreement(first: list[edgescene.Segment], second: list[edgescene.Segment]) -> float:
+    pairs = [(a, b) for a in first for b in second if a.label == b.label]
+    return sum(max(min(a.end, b.end) - max(a.start, b.start), 0) for a, b in pairs) / second[-1].end
+
+
+def _cpu(work: Callable, *arguments: object) -> tuple[float, object]:
+    started = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - started, result
+
+
+def _command(*arguments: object) -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "edgescene", *arguments], check=True, stdout=subprocess.DEVNULL
+    )
+    return time.perf_counter() - started

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Installs edgescene on 64-bit Raspberry Pi OS as a service. Run it again to upgrade.
+#
+#     sudo device/install.sh
+set -eu
+
+source_folder=$(cd "$(dirname "$0")/.." && pwd)
+root=${DESTDIR:-}
+home=$root/opt/edgescene
+settings=$root/etc/edgescene/settings.toml
+
+fail() {
+    echo "install.sh: $1" >&2
+    exit 1
+}
+
+# Not uname: a 32-bit system often runs on a 64-bit kernel.
+[ "$(getconf LONG_BIT)" = 64 ] ||
+    fail "this is a 32-bit system, which has no onnxruntime; install the 64-bit Raspberry Pi OS"
+python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+    fail "edgescene needs Python 3.11; upgrade to Raspberry Pi OS Bookworm or later"
+[ -n "$root" ] || [ "$(id -u)" = 0 ] || fail "run this with sudo"
+
+apt-get update
+apt-get install --yes --no-install-recommends \
+    python3-picamera2 python3-venv python3-dev build-essential
+
+# picamera2 is built for the system's NumPy, and breaks with another.
+numpy=$(python3 -I -c 'import numpy; print(numpy.__version__)')
+python3 -m venv --system-site-packages "$home"
+# From a copy, so that root leaves nothing in the user's folder.
+build=$(mktemp -d)
+trap 'rm -rf "$build"' EXIT
+(cd "$source_folder" && cp -R pyproject.toml setup.py MANIFEST.in README.md LICENSE NOTICE \
+    cython_ext edgescene "$build")
+find "$build" -name '*.so' -delete
+"$home/bin/pip" install "$build" "numpy==$numpy"
+
+mkdir -p "$root/usr/local/bin" "$root/etc/systemd/system" "$(dirname "$settings")"
+ln -sf "$home/bin/edgescene" "$root/usr/local/bin/edgescene"
+# It may come to hold passwords, so only root reads it, and systemd hands the service a copy.
+[ -e "$settings" ] || install -m 600 "$source_folder/device/settings.toml" "$settings"
+install -m 644 "$source_folder/device/edgescene.service" "$root/etc/systemd/system/"
+systemctl daemon-reload
+systemctl enable edgescene
+systemctl restart --no-block edgescene
+
+echo "edgescene is installed and starting. Its settings are in $settings."
+echo "To watch it: journalctl --follow --unit edgescene"

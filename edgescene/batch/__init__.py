@@ -1,0 +1,1 @@
+"""Many files: side by side, on one machine or a cluster, and resumable."""

@@ -1,0 +1,89 @@
+"""Files on a Dask cluster. Its workers need edgescene, and the files at the same paths."""
+
+import functools
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distributed import Client, KilledWorker
+
+from edgescene.batch.job import Job, Outcome
+from edgescene.batch.journal import Journal
+from edgescene.errors import EdgesceneError
+from edgescene.model.model import Model
+from edgescene.parallel import Pending, in_order
+
+_AHEAD = 2000
+_latest: dict[str, Model] = {}  # on a worker: the model of the job that it last worked for
+
+
+def run_on_cluster(
+    address: str,
+    job: Job,
+    files: Sequence[Path],
+    journal: Journal,
+    progress: Callable[[float], None],
+) -> Generator[Outcome, None, None]:
+    """An outcome for each file, in order. The files of a worker that dies go to another."""
+    try:
+        with Client(address, timeout=10, set_as_default=False) as client:
+            # As a task and not as scattered data, which would be lost with its worker.
+            shared, identity = client.submit(_Parcel(job).opened), job.identity()
+
+            def started() -> Iterator[Pending[Outcome]]:
+                for path in files:
+                    key = journal.key(path)
+                    if (known := journal.recall(key)) is not None:
+                        yield _Known(known)
+                    else:
+                        future = client.submit(_run, shared, identity, path.absolute(), pure=False)
+                        yield _Remote(future, path, functools.partial(journal.note, key))
+
+            for done, outcome in enumerate(in_order(started(), _AHEAD), 1):
+                progress(done / len(files))
+                yield outcome
+    except (OSError, ValueError, CancelledError) as error:
+        cause = str(error).partition("\n")[0]
+        raise EdgesceneError(
+            f"{address}: the Dask scheduler cannot be reached ({cause}); check that it runs"
+        ) from error
+
+
+class _Parcel:
+    """Keeps Dask from searching the job for futures."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def opened(self) -> Job:
+        return self._job
+
+
+class _Known(NamedTuple):
+    outcome: Outcome
+
+    def result(self) -> Outcome:
+        return self.outcome
+
+
+class _Remote(NamedTuple):
+    future: Any
+    path: Path
+    note: Callable[[Outcome], None]
+
+    def result(self) -> Outcome:
+        try:
+            records, fault = self.future.result()
+        except KilledWorker:
+            return Outcome([], f"{self.path}: every worker that tried it died; classify it alone")
+        outcome = Outcome([record | {"source": str(self.path)} for record in records], fault)
+        self.note(outcome)
+        return outcome
+
+
+def _run(job: Job, identity: str, path: Path) -> Outcome:
+    if (model := _latest.get(identity)) is None:
+        _latest.clear()
+        model = _latest[identity] = Model(job.archive, 1, job.normalize, job.mount)
+    return job.run(model, path)

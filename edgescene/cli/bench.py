@@ -1,0 +1,29 @@
+"""edgescene bench"""
+
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from edgescene.cli import options
+from edgescene.model.model import load
+from edgescene.outputs.text import for_terminal
+
+
+def bench(
+    model_file: options.ModelFile = None,
+    normalize: options.Normalize = None,
+    threads: Annotated[int, typer.Option(metavar="N", min=1, max=256, help="For the network.")] = 1,
+) -> None:
+    """Time each stage on this machine, as Markdown to paste into a report."""
+    from edgescene.device.bench import machine, stage_times
+
+    model = load(model_file, threads, normalize=normalize)
+    times = stage_times(model)
+    for name, value in machine(model, threads).items():
+        print(f"- {name}: {for_terminal(value)}")
+    print(f"\n| {'640x480 YUV420':32} | Median ms |      5% to 95% |")
+    print(f"|{'-' * 34}|{'-' * 10}:|{'-' * 15}:|")
+    for name, each in times.items():
+        low, median, high = np.percentile(each, [5, 50, 95])
+        print(f"| {name:32} | {median:9.2f} | {f'{low:.2f} to {high:.2f}':>14} |")

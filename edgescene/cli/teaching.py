@@ -1,0 +1,63 @@
+"""The options that `export` and `evaluate` share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edgescene.errors import missing_extra
+
+
+class KernelName(StrEnum):
+    linear = "linear"
+    rbf = "rbf"
+    hik = "hik"
+
+
+RecipeFile = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[RECIPE.toml]", readable=False, help="Settings, which options override."
+    ),
+]
+Data = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER|CSV",
+        readable=False,
+        help="A subfolder or a video for each label, or a table of path, label, start and end.",
+    ),
+]
+Features = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME[+NAME]",
+        help="builtin (the default), dinov2-small, places365-resnet18, places365-resnet50,"
+        " timm/NAME or FILE.onnx.",
+    ),
+]
+Kernel = Annotated[KernelName | None, typer.Option(help="The SVM's. The default is linear.")]
+Copies = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Tilted and distorted copies of each picture. The default is 1 to 6."
+    ),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="For the copies and the folds.")]
+Threads = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=256, help="Files to read at once. The default is one a core."
+    ),
+]
+
+
+@contextmanager
+def needing_extra(command: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise missing_extra(command, error, "export") from error

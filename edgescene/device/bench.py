@@ -1,0 +1,71 @@
+"""The time of each stage on this machine."""
+
+import platform
+import time
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from edgescene.device.doctor import temperature
+from edgescene.features.session import RUNTIME_VERSION
+from edgescene.model.model import Model
+from edgescene.normalize.likeness import thumbnail
+from edgescene.normalize.methods import normalizer
+from edgescene.normalize.views import levelled, whole
+from edgescene.parallel import cores
+from edgescene.sources.camera import board_name
+from edgescene.sources.frame import Frame, YuvCoding
+from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.version import __version__
+
+_SECONDS_A_STAGE, _LEAST_ROUNDS = 0.4, 10
+
+
+def machine(model: Model, threads: int) -> dict[str, str]:
+    degrees = temperature()
+    return {
+        "Board": f"{board_name() or platform.machine()}, {cores()} cores"
+        + (f", {degrees:.0f} °C" if degrees else ""),
+        "System": f"{platform.system()} {platform.release()}, Python {platform.python_version()}",
+        "Software": f"edgescene {__version__}, onnxruntime {RUNTIME_VERSION}",
+        "Model": " + ".join(each.name for each in model.manifest.networks)
+        + f", {'int8' if model.runs_int8 else 'float32'}"
+        + f", normalize {model.method}, threads {threads}",
+    }
+
+
+def stage_times(model: Model) -> dict[str, np.ndarray]:
+    """Milliseconds for each round, on a 640x480 YUV420 frame like a camera module's."""
+    frame, normalize = _camera_frame(), normalizer(model.method)
+    networks, view = model.observer.networks, whole(frame)[None]
+    pictures = [next(each.prepare(frame, view)).copy() for each in networks]
+    sight, turned = model.observer.look(frame), view @ levelled(0.6, 4 / 3)
+    stages: dict[str, Callable[[], object]] = {
+        "Noticing an unchanged frame": lambda: thumbnail(frame),
+        "Geometry": lambda: normalize(frame),
+        "Resizing": lambda: [next(each.prepare(frame, view)) for each in networks],
+        "Warping, in its place if rolled": lambda: [
+            next(each.prepare(frame, turned)) for each in networks
+        ],
+        "Network": lambda: [each.describe(p) for each, p in zip(networks, pictures, strict=True)],
+        "SVM": lambda: model.judge(sight),
+        "Frame to label": lambda: model.classify(frame),
+    }
+    return {name: _timed(stage) for name, stage in stages.items()}
+
+
+def _timed(stage: Callable[[], object]) -> np.ndarray:
+    stage()
+    marks = [time.perf_counter()]
+    while len(marks) <= _LEAST_ROUNDS or marks[-1] - marks[0] < _SECONDS_A_STAGE:
+        stage()
+        marks.append(time.perf_counter())
+    return np.diff(marks) * 1000
+
+
+def _camera_frame() -> Frame:
+    with Image.open(PHOTOGRAPH) as photograph:
+        y, u, v = photograph.resize((640, 480)).convert("YCbCr").split()
+    planes = tuple(np.asarray(each)[..., None] for each in (y, u.reduce(2), v.reduce(2)))
+    return Frame(planes, "yuv", coding=YuvCoding(full_range=True))

@@ -1,0 +1,138 @@
+"""What may keep edgescene from running well on this machine, and the remedy for each."""
+
+import platform
+import shutil
+import struct
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from edgescene.errors import EdgesceneError
+from edgescene.model.model import load
+from edgescene.normalize.likeness import shows_nothing, thumbnail
+from edgescene.sources.feed import LiveFeed
+from edgescene.sources.frame import Frame
+from edgescene.sources.sample import PHOTOGRAPH
+
+TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
+_OLDEST = {"av": (14, 1), "numpy": (1, 24), "onnxruntime": (1, 22), "pillow": (11, 3)}
+# The bits of `vcgencmd get_throttled`: now, and at any time since it was started.
+_LOW_VOLTAGE, _TOO_HOT = 0x1 | 0x10000, 0x8 | 0x80000
+_THROTTLES_AT = 80  # degrees Celsius
+
+
+class Finding(NamedTuple):
+    subject: str
+    is_well: bool | None  # None if it cannot be told here
+    text: str
+
+
+def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator[Finding]:
+    yield _system()
+    yield _versions()
+    checks: dict[str, Callable[[], Finding]] = {
+        "model": lambda: _model(model),
+        "camera": lambda: _camera(open_source()),
+    }
+    for subject, check in checks.items():
+        try:
+            yield check()
+        except EdgesceneError as error:
+            yield Finding(subject, False, str(error))
+    flags = _throttling()
+    yield _power(flags)
+    yield _heat(flags or 0)
+
+
+def temperature() -> float | None:
+    try:
+        return int(TEMPERATURE.read_text()) / 1000
+    except (OSError, ValueError):
+        return None
+
+
+def _system() -> Finding:
+    if struct.calcsize("P") < 8:
+        return Finding(
+            "system", False, "this is a 32-bit system; install the 64-bit Raspberry Pi OS"
+        )
+    return Finding(
+        "system", True, f"64-bit {platform.machine()}, Python {platform.python_version()}"
+    )
+
+
+def _versions() -> Finding:
+    found = {name: metadata.version(name) for name in _OLDEST}
+    for name, oldest in _OLDEST.items():
+        if tuple(map(int, found[name].split(".")[:2])) < oldest:
+            wanted = ".".join(map(str, oldest))
+            return Finding(
+                "versions",
+                False,
+                f"{name} {found[name]} is too old; run pip install '{name}>={wanted}'",
+            )
+    return Finding(
+        "versions", True, ", ".join(f"{name} {version}" for name, version in found.items())
+    )
+
+
+def _model(path: Path | None) -> Finding:
+    model = load(path)
+    model.classify(PHOTOGRAPH)
+    return Finding(
+        "model",
+        True,
+        f"{len(model.labels)} labels, runs in {'int8' if model.runs_int8 else 'float32'}",
+    )
+
+
+def _camera(frames: LiveFeed) -> Finding:
+    with closing(frames):
+        *_, last = frames  # the first ones are dark, while the exposure settles
+    if not isinstance(last, Frame):
+        return Finding("camera", False, last.cause)
+    if shows_nothing(last, thumbnail(last)):
+        return Finding(
+            "camera", False, "its picture is blank; take off the lens cap, or turn a light on"
+        )
+    return Finding("camera", True, f"gives {last.width}x{last.height}")
+
+
+def _throttling() -> int | None:
+    if not shutil.which("vcgencmd"):
+        return None
+    try:
+        said = subprocess.run(
+            ["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5
+        )
+        return int(said.stdout.partition("=")[2], 16)
+    except (subprocess.TimeoutExpired, ValueError):
+        return None
+
+
+def _power(flags: int | None) -> Finding:
+    if flags is None:
+        return Finding("power", None, "only a Pi tells, and only to members of the video group")
+    if flags & _LOW_VOLTAGE:
+        return Finding(
+            "power",
+            False,
+            "the voltage has been too low; use the official supply and a short cable",
+        )
+    return Finding("power", True, "the voltage has been steady")
+
+
+def _heat(flags: int) -> Finding:
+    if (degrees := temperature()) is None:
+        return Finding("heat", None, "there is no sensor")
+    if degrees >= _THROTTLES_AT or flags & _TOO_HOT:
+        return Finding(
+            "heat",
+            False,
+            f"{degrees:.0f} °C, and it has been hot enough to slow down; fit a heat sink or a fan,"
+            " or lower --fps",
+        )
+    return Finding("heat", True, f"{degrees:.0f} °C")

@@ -1,0 +1,57 @@
+"""Collecting varied pictures of a place, for `export` to learn from."""
+
+from collections.abc import Generator
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from edgescene.atomic import replacing
+from edgescene.errors import OutputError
+from edgescene.model.prediction import UNKNOWN
+from edgescene.normalize.likeness import Collection, shows_nothing, thumbnail
+from edgescene.normalize.mount import NO_MOUNT, Mount
+from edgescene.normalize.resample import upright_pixels
+from edgescene.pages import jpeg
+from edgescene.sources.feed import LiveFeed, Offline
+from edgescene.sources.files import RECORDING_PREFIX
+
+_LONGEST_SIDE = 640
+
+
+def checked_label(label: str) -> str:
+    """It becomes the name of a folder."""
+    if (
+        not label.strip()
+        or label.startswith(".")
+        or set(label) & set("/\\")
+        or not label.isprintable()
+    ):
+        raise ValueError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
+    if label == UNKNOWN:
+        raise ValueError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")
+    return label
+
+
+def record(
+    frames: LiveFeed, data: Path, label: str, mount: Mount = NO_MOUNT
+) -> Generator[Path, None, None]:
+    """Save each frame that shows something new. Every call makes a folder of its own, which
+    cross-validation then keeps together.
+    """
+    folder = data / checked_label(label) / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
+    distinct, count = Collection(), 0
+    with closing(frames):
+        for frame in (mount.apply(each) for each in frames if not isinstance(each, Offline)):
+            small = thumbnail(frame)
+            if shows_nothing(frame, small) or not distinct.admits(small):
+                continue
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise OutputError(
+                    f"cannot make {folder}: {error.strerror}; choose another --data"
+                ) from error
+            path = folder / f"{(count := count + 1):05}.jpg"
+            with replacing(path) as draft:
+                draft.write_bytes(jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
+            yield path

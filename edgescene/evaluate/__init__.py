@@ -1,0 +1,1 @@
+"""Workstation only: distortions, and measures of how well a model or a normalizer does."""

@@ -1,0 +1,34 @@
+"""An evaluation's summary in words, for the table and the report alike."""
+
+from typing import Any
+
+_TITLES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f_measure": "F-measure",
+    "auc": "AUC",
+}
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def headline(summary: dict[str, Any]) -> str:
+    distorted = f", distorted ({summary['distortion']})" if summary["distortion"] else ""
+    return f"{summary['subject']}: {summary['pictures']} pictures{distorted}; {summary['method']}"
+
+
+def overall_rows(summary: dict[str, Any]) -> dict[str, str]:
+    rows = {}
+    for name, title in _TITLES.items():
+        spread = summary["spread"][name]
+        rows[title] = percent(summary[name]) + ("" if spread is None else f" ± {100 * spread:.1f}")
+    rows["Calibration error"] = f"{summary['calibration_error']:.3f}"
+    rows["Taught scenes called unknown"] = percent(summary["taught_rejected"])
+    if count := summary["untaught_pictures"]:
+        rows["Untaught scenes called unknown"] = (
+            f"{percent(summary['untaught_rejected'])} of {count}"
+        )
+    return rows

@@ -1,0 +1,84 @@
+"""The SVM, with a C, a calibration and a threshold for `unknown` from held-out pictures."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from edgescene.export.calibration import Calibration, Scores, calibrate
+from edgescene.export.examples import Example
+from edgescene.export.folds import Folds, Indices, deal_folds
+from edgescene.export.novelty import Novelty
+from edgescene.export.recipe import Recipe
+from edgescene.export.svm import Design, Problem, margins
+
+_CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+_WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-out loss
+_ENOUGH_HELD_OUT = 1000  # pictures; a large set needs only one of its folds
+_REJECTED = 0.095  # of taught scenes, as the price of noticing untaught ones
+_KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
+
+
+class Classifier(NamedTuple):
+    svm: Pipeline
+    calibration: Calibration
+    novelty: Novelty
+
+    def probabilities(self, examples: Sequence[Example]) -> Scores:
+        return self.calibration(margins(self.svm, examples))
+
+    def summary(self, design: Design) -> str:
+        return (
+            f"{_KERNEL_NAMES[design.kernel]} SVM, one against all, C={self.svm[-1].C:g},"
+            " calibrated by Platt's method"
+        )
+
+
+def train(examples: Sequence[Example], design: Design, recipe: Recipe) -> Classifier:
+    folds = deal_folds(examples, recipe.seed)
+    splits = [
+        (pick(examples, rest), pick(examples, held))
+        for rest, held in enough(folds, _ENOUGH_HELD_OUT)
+    ]
+    if not splits:  # one picture in all: nothing can be held out
+        splits = [(list(examples), list(examples))]
+    classes = design.classes([example for _, held in splits for example in held])
+    c, calibration = _best_c(splits, classes, design, (recipe.c,) if recipe.c else _CHOICES_OF_C)
+
+    novelty = Novelty.of(examples, design)
+    if recipe.unknown:
+        likeness = np.concatenate(
+            [Novelty.of(rest, design).likeness(held) for rest, held in splits]
+        )
+        novelty = novelty.tuned(likeness, classes, _REJECTED, bool(folds.split_by_time))
+    return Classifier(Problem(examples, design).solve(c), calibration, novelty)
+
+
+def enough(folds: Folds, wanted: int) -> list[tuple[Indices, Indices]]:
+    """The first splits that together hold out so many."""
+    splits = [(rest, held) for rest, held in folds.splits() if len(rest)]
+    before = np.cumsum([0, *(len(held) for _, held in splits)])
+    return [split for split, count in zip(splits, before, strict=False) if count < wanted]
+
+
+def pick(examples: Sequence[Example], indices: Indices) -> list[Example]:
+    return [examples[index] for index in indices]
+
+
+def _best_c(
+    splits: list[tuple[list[Example], list[Example]]],
+    classes: Indices,
+    design: Design,
+    choices: tuple[float, ...],
+) -> tuple[float, Calibration]:
+    """Judged by the calibrated loss, which moves smoothly where accuracy jumps."""
+    problems = [(Problem(rest, design), held) for rest, held in splits]
+    best, least_loss = (choices[0], Calibration()), np.inf
+    for c in choices:
+        scores = np.concatenate([margins(problem.solve(c), held) for problem, held in problems])
+        calibration, loss = calibrate(scores, classes)
+        if loss > _WORTHWHILE * least_loss:
+            break
+        best, least_loss = (c, calibration), loss
+    return best

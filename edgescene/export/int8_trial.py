@@ -1,0 +1,69 @@
+"""`--int8`: quantize the networks with the user's pictures, and see what that gains and costs."""
+
+import dataclasses
+import time
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from edgescene.export.examples import Describer, Example, Progress
+from edgescene.export.material import Material, describer_of
+from edgescene.export.networks.choose import Choice
+from edgescene.export.networks.quantize import quantized
+from edgescene.export.recipe import Recipe
+from edgescene.features.network import Network
+from edgescene.model.archive import Graphs
+from edgescene.normalize.views import whole
+from edgescene.sources.frame import Frame
+
+_CALIBRATION_PICTURES = 64
+_GREATEST_LOSS = 0.01
+
+
+class Int8Trial(NamedTuple):
+    """Each pair is float32 and then int8."""
+
+    networks: list[Choice]
+    examples: list[Example]  # as the int8 graphs see them
+    milliseconds: tuple[float, float]  # for a frame on this machine
+    accuracy: tuple[float, float] = (0, 0)
+
+    @property
+    def is_kept(self) -> bool:
+        return self.accuracy[0] - self.accuracy[1] <= _GREATEST_LOSS
+
+
+def try_int8(material: Material, recipe: Recipe, threads: int, progress: Progress) -> Int8Trial:
+    progress("Quantizing", 0)
+    sources = list(dict.fromkeys(example.source for example in material.examples))
+    each_gives = -(-_CALIBRATION_PICTURES // len(sources))
+    frames = [
+        frame
+        for source in sources[:: -(-len(sources) // _CALIBRATION_PICTURES)]
+        for frame in islice(material.describer.frames(source), each_gives)
+    ]
+    networks = [
+        each if each.graphs.int8 else _with_int8(each, frames) for each in material.networks
+    ]
+    describer = describer_of(networks, recipe, int8=True)._replace(copies=0)
+    examples = describer.all(sources, threads, lambda reported_before: None, progress)
+    times = _milliseconds(material.describer, frames), _milliseconds(describer, frames)
+    return Int8Trial(networks, examples, times)
+
+
+def _with_int8(choice: Choice, frames: list[Frame]) -> Choice:
+    graph = choice.graphs.float32
+    network = Network(graph, crop=choice.entry.preprocessing.crop)
+    pictures = [next(network.prepare(frame, whole(frame)[None])).copy() for frame in frames]
+    entry = dataclasses.replace(choice.entry, has_int8=True)
+    return Choice(entry, Graphs(graph, quantized(graph, pictures)))
+
+
+def _milliseconds(describer: Describer, frames: list[Frame]) -> float:
+    times = []
+    for frame in frames[:9]:
+        started = time.perf_counter()
+        describer.observer.look(frame, roll=0)
+        times.append(time.perf_counter() - started)
+    return float(np.median(times) * 1000)

@@ -1,0 +1,63 @@
+"""The RBF and histogram-intersection kernels, as a step of a pipeline that skl2onnx can convert."""
+
+from typing import Any, Self
+
+import numpy as np
+from onnx import TensorProto
+from scipy.spatial.distance import cdist
+from skl2onnx import update_registered_converter
+from skl2onnx.common.data_types import FloatTensorType
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from edgescene.features.network import Features
+
+
+class KernelValues(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Each row's kernel value with each support vector.
+
+    `rbf` is exp(-d²/2), for rows of unit length. `hik` is the sum of the smaller of each pair.
+    """
+
+    def __init__(self, kernel: str) -> None:
+        self.kernel = kernel
+
+    def fit(self, supports: Features) -> Self:
+        self.supports_ = supports
+        return self
+
+    def transform(self, rows: Features) -> Features:
+        if self.kernel == "rbf":
+            return np.asarray(np.exp(rows @ self.supports_.T - 1))
+        sums = rows.sum(axis=1)[:, None] + self.supports_.sum(axis=1)
+        return np.asarray((sums - cdist(rows, self.supports_, "cityblock")) / 2, np.float32)
+
+
+def _shape(operator: Any) -> None:
+    operator.outputs[0].type = FloatTensorType([None, len(operator.raw_operator.supports_)])
+
+
+def _convert(scope: Any, operator: Any, container: Any) -> None:
+    step, rows = operator.raw_operator, operator.inputs[0].full_name
+
+    def constant(values: Any, kind: int = TensorProto.FLOAT) -> str:
+        name = scope.get_unique_variable_name("kernel_constant")
+        container.add_initializer(name, kind, list(np.shape(values)), np.ravel(values))
+        return str(name)
+
+    def node(kind: str, *inputs: str, last: bool = False, **attributes: int) -> str:
+        name = operator.outputs[0].full_name if last else scope.get_unique_variable_name("kernel")
+        container.add_node(
+            kind, list(inputs), name, op_version=13, name=f"make_{name}", **attributes
+        )
+        return str(name)
+
+    if step.kernel == "rbf":
+        cosines = node("MatMul", rows, constant(step.supports_.T))
+        node("Exp", node("Sub", cosines, constant([1.0])), last=True)
+    else:
+        spread = node("Unsqueeze", rows, constant([1], TensorProto.INT64))
+        smaller = node("Min", spread, constant(step.supports_))
+        node("ReduceSum", smaller, constant([2], TensorProto.INT64), keepdims=0, last=True)
+
+
+update_registered_converter(KernelValues, "EdgesceneKernelValues", _shape, _convert)

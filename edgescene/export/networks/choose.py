@@ -1,0 +1,103 @@
+"""From the names in `--features` to networks."""
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from edgescene import cache
+from edgescene.errors import InputError, SettingsError, missing_extra
+from edgescene.export.dataset import Source
+from edgescene.export.examples import Progress
+from edgescene.export.frames import frames_of
+from edgescene.export.networks import places365
+from edgescene.export.networks.own_file import adapted
+from edgescene.export.recipe import Recipe
+from edgescene.features.network import Network
+from edgescene.model.archive import BUILTIN, Archive, Graphs, read_archive
+from edgescene.model.manifest import NetworkEntry, Preprocessing
+from edgescene.sources.frame import Frame
+
+
+class Choice(NamedTuple):
+    entry: NetworkEntry
+    graphs: Graphs
+
+
+def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Choice]:
+    """The built-in network comes along in any case, since it knows which way is up."""
+    chosen = []
+    for name in recipe.networks:
+        progress(f"Preparing {name}", 0)
+        chosen.append(_network(name, recipe, sources))
+    if "builtin" not in recipe.networks:
+        entry, graphs = _builtin()
+        chosen.append(Choice(dataclasses.replace(entry, gives_features=False), graphs))
+    return chosen
+
+
+def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
+    """A Places-CNN with the 365 labels that it was trained on."""
+    name, *others = recipe.networks
+    if others or not places365.is_named(name):
+        raise SettingsError(
+            "there is nothing to learn from; give --data FOLDER (only a Places-CNN has labels of"
+            " its own)"
+        )
+    if recipe.int8:
+        raise SettingsError("--int8 needs pictures to quantize with; give --data FOLDER")
+    entries, graphs = zip(*networks_for(recipe, [], progress), strict=True)
+    weights, intercepts = _with_torch("resnet").last_layer(places365.checkpoint(name))
+    return places365.archive(name, entries, graphs, weights, intercepts, recipe.normalize)
+
+
+def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
+    if name == "builtin":
+        return _builtin()
+    if name.endswith(".onnx"):
+        return _choice(Path(name).name, "the user's own file", adapted(Path(name), recipe.onnx))
+    if places365.is_named(name):
+        file = places365.checkpoint(name)
+        origin = places365.origin(file)
+        graph = _converted(origin, lambda: _with_torch("resnet").graph_of(file, _frames(sources)))
+        return _choice(Path(name).name, origin, graph, places365.CROP)
+    graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
+    return _choice(name, f"{name}, from huggingface.co", graph)
+
+
+def _builtin() -> Choice:
+    archive = read_archive(BUILTIN)
+    return Choice(archive.manifest.networks[0], archive.networks[0])
+
+
+def _choice(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Choice:
+    preprocessing = Preprocessing(Network(graph).size, crop)
+    return Choice(NetworkEntry(name, origin, preprocessing), Graphs(graph))
+
+
+def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
+    key = cache.key_of("graph", identity)
+    if (saved := cache.recall(key)) is None:
+        cache.remember(key, saved := convert())
+    return saved
+
+
+def _with_torch(module: str) -> ModuleType:
+    try:
+        return import_module(f"edgescene.export.networks.{module}")
+    except ModuleNotFoundError as error:
+        raise missing_extra(
+            "any network but the built-in one and .onnx files", error, "torch"
+        ) from error
+
+
+def _frames(sources: Sequence[Source]) -> list[Frame]:
+    """A few of the user's own pictures, to check a conversion on."""
+    frames = []
+    for source in sources[:: len(sources) // 3 + 1]:
+        with contextlib.suppress(InputError, StopIteration):  # reported when it is described
+            frames.append(next(frames_of(source)))
+    return frames

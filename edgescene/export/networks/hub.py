@@ -1,0 +1,65 @@
+"""DINOv2, and any of timm's models, from huggingface.co."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import timm
+import torch
+import transformers
+
+from edgescene.errors import SettingsError
+from edgescene.export.networks.from_torch import Standardize, checked, converted
+from edgescene.export.networks.places365 import NAMES
+from edgescene.export.recipe import InputScale
+from edgescene.sources.frame import Frame
+from edgescene.sources.toml import nearest
+
+_DINO = re.compile(r"(?:facebook/)?(dinov2-(?:small|base|large))")
+
+
+class _Tokens(torch.nn.Module):
+    """The class token beside the mean patch token, as DINOv2's own linear probe takes them."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        transformers.logging.disable_progress_bar()
+        self.network = transformers.AutoModel.from_pretrained(name)
+
+    def forward(self, picture: torch.Tensor) -> torch.Tensor:
+        tokens = self.network(picture).last_hidden_state
+        return torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
+
+
+def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
+    try:
+        network, scale = _dino(name) or _timm(name.removeprefix("timm/"))
+    except (OSError, RuntimeError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise SettingsError(
+            f"{name}: cannot be fetched ({cause}); check the name and the network"
+        ) from error
+    module = torch.nn.Sequential(Standardize(scale), network)
+    return checked(converted(module, scale.size), module, frames)
+
+
+def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
+    found = _DINO.fullmatch(name)
+    return (_Tokens(f"facebook/{found[1]}"), InputScale()) if found else None
+
+
+def _timm(name: str) -> tuple[torch.nn.Module, InputScale]:
+    if ":" in name or not timm.is_model(name):
+        known = ["builtin", "dinov2-small", *NAMES]
+        guess = nearest(name, [*known, *timm.list_models()])
+        raise SettingsError(
+            f"no network is called {name!r}; "
+            + (
+                guess
+                if guess.endswith("?")
+                else f"choose {', '.join(known)}, timm/NAME or FILE.onnx"
+            )
+        )
+    network = timm.create_model(name, pretrained=True, num_classes=0)
+    stated: Any = network.pretrained_cfg
+    return network, InputScale(stated["input_size"][-1], stated["mean"], stated["std"])

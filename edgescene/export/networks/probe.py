@@ -1,0 +1,27 @@
+"""Looking inside a graph."""
+
+from collections.abc import Iterator, Sequence
+
+import onnx
+from onnx import TensorProto, helper
+
+from edgescene.features.session import Session
+from edgescene.normalize.resample import Picture
+
+
+def inner_maps(
+    model: onnx.ModelProto, tensors: Sequence[str], pictures: Sequence[Picture]
+) -> Iterator[dict[str, Picture]]:
+    """For each picture, those tensors without their batch axis."""
+    names = list(dict.fromkeys(tensors))
+    if not names:
+        return
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    del probe.graph.output[:]
+    probe.graph.output.extend(
+        helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in names
+    )
+    session = Session(probe.SerializeToString())
+    for picture in pictures:
+        yield {name: each[0] for name, each in zip(names, session(picture[None]), strict=True)}

@@ -1,0 +1,71 @@
+"""A network in 8 bits, calibrated on pictures like those that it will see."""
+
+import logging
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from edgescene.export.graphs import Builder, finished, rename
+from edgescene.export.networks.equalize import equalize
+from edgescene.export.networks.rounding import round_weights
+from edgescene.features.session import Session
+from edgescene.normalize.resample import Picture
+
+# After the session, which sets up the runtime before it loads.
+from onnxruntime import quantization  # isort: skip
+
+_ENOUGH = 100  # pictures, for statistics that each place in a picture adds to
+
+
+def quantized(graph: bytes, pictures: Sequence[Picture]) -> bytes:
+    """Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs."""
+    model = onnx.load_from_string(graph)
+    kinds = Counter(node.op_type for node in model.graph.node)
+    logging.getLogger().addFilter(_not_advice)
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "int8.onnx")
+        if kinds["MatMul"] > kinds["Conv"]:
+            quantization.quantize_dynamic(model, output, ["MatMul"], per_channel=True)
+        else:
+            equalize(model, pictures[:_ENOUGH])
+            round_weights(model, pictures[:_ENOUGH])
+            quantization.quantize_static(
+                model,
+                output,
+                _Reader(model.graph.input[0].name, pictures),
+                op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
+                per_channel=True,
+                activation_type=quantization.QuantType.QUInt8,
+                # The mean of the pictures' extremes, so that one odd picture sets no range.
+                extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
+            )
+        model = onnx.load(output)
+    _undo_drift(model, graph, pictures)
+    return finished(model)
+
+
+def _not_advice(record: logging.LogRecord) -> bool:
+    """The quantizer writes its tips to the root logger."""
+    return "onnxruntime" not in record.pathname
+
+
+class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, name: str, pictures: Sequence[Picture]) -> None:
+        self._feeds = ({name: picture[None]} for picture in pictures)
+
+    def get_next(self) -> dict[str, Picture] | None:
+        return next(self._feeds, None)
+
+
+def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[Picture]) -> None:
+    """Rounded weights shift each feature by about the same amount in every picture."""
+    exact, rough = Session(original), Session(finished(model))
+    drift = np.mean([rough(each[None])[0] - exact(each[None])[0] for each in pictures], axis=0)
+    graph, name = model.graph, model.graph.output[0].name
+    rename(graph, name, "drifted")
+    rename(graph, Builder(graph, "undo_drift")("Sub", "drifted", drift), name)
+    graph.output[0].name = name

@@ -1,0 +1,1 @@
+HAS_DOT_PRODUCT: bool

@@ -1,0 +1,104 @@
+"""From a frame to features: the normalizer's views, levelled or chosen, through each network."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edgescene.features.network import Features, Glance, Network
+from edgescene.normalize.methods import Use, normalizer
+from edgescene.normalize.views import QUARTER_TURNS, axes, levelled, shape, whole
+from edgescene.sources.frame import Frame, Matrix
+
+# The network is trained to ignore a smaller roll, so turning that back would gain nothing.
+LEAST_ROLL = math.radians(25)
+_WORTH_A_SECOND_LOOK = 0.4  # confidence in the roll
+_SURELY_UP = 0.9
+
+
+class Sight(NamedTuple):
+    features: Features  # (views, width); the SVM's scores are averaged over the views
+    views: Matrix  # (views, 3, 3); the last is the one most likely to be upright
+    up: complex  # cos + i sin of the scene's clockwise turn in the frame, times the confidence
+    blank: bool
+
+
+class Observer:
+    """The one path of teaching, evaluating and classifying. Threads may share it."""
+
+    def __init__(self, networks: Sequence[Network], compass: Network, method: str) -> None:
+        """`compass` says which way is up. It may be one of the `networks` that give features."""
+        self.networks, self._compass = networks, compass
+        self.width = sum(network.width for network in networks)
+        self._normalize = normalizer(method)
+
+    def look(self, frame: Frame, roll: float | None = None) -> Sight:
+        """`roll` is in radians. Without it, a frame that seems rolled gets more looks."""
+        views, use = self._normalize(frame)
+        if use is Use.LEVEL:
+            views, glances = self._level(frame, views[0], roll)
+        elif use is Use.CHOOSE:
+            views, glances = self._choose(frame, views)
+        else:
+            glances = list(self._compass.look(frame, views))
+        upright = whole(frame)
+        ups = [_up_in(frame, upright, *each) for each in zip(views, glances, strict=True)]
+        features = self.describe(frame, views, glances)
+        return Sight(features, views, sum(ups) / len(ups), all(each.blank for each in glances))
+
+    def describe(self, frame: Frame, views: Matrix, seen: list[Glance] | None = None) -> Features:
+        """The networks' features side by side. `seen` is what the compass has made of the views."""
+        blocks = [
+            [
+                glance.features
+                for glance in (seen if seen and each is self._compass else each.look(frame, views))
+            ]
+            for each in self.networks
+        ]
+        return np.concatenate(blocks, axis=1)
+
+    def _level(self, frame: Frame, view: Matrix, roll: float | None) -> tuple[Matrix, list[Glance]]:
+        if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
+            view = _turned_back(frame, view, roll)
+        (first,) = self._compass.look(frame, view[None])
+        if roll is None and not first.blank and abs(first.up) >= _WORTH_A_SECOND_LOOK:
+            guess = cmath.phase(_up_in(frame, view, view, first))
+            if abs(guess) >= LEAST_ROLL:
+                # A wrong guess is mostly out by quarters, since walls and trunks give the rest.
+                return self._choose(frame, _turned_back(frame, view, guess) @ QUARTER_TURNS)
+        return view[None], [first]
+
+    def _choose(self, frame: Frame, turns: Matrix) -> tuple[Matrix, list[Glance]]:
+        """Each turn votes on how the first one lies, until one is plainly upright."""
+        glances, vote = [], 0j
+        for quarters, glance in enumerate(self._compass.look(frame, turns)):
+            if glance.up.real > _SURELY_UP:
+                return turns[quarters, None], [glance]
+            glances.append(glance)
+            vote += glance.up * 1j**quarters
+        best = round(cmath.phase(vote) / (math.pi / 2)) % 4
+        return turns[best, None], [glances[best]]
+
+
+def _turned_back(frame: Frame, view: Matrix, roll: float) -> Matrix:
+    width, height = shape(frame, view)
+    return view @ levelled(roll, width / height)
+
+
+def _up_in(frame: Frame, reference: Matrix, view: Matrix, glance: Glance) -> complex:
+    """What a glance at `view` says of the roll in `reference`, before that is squeezed square."""
+    right, down = axes(frame, view)
+    stored = right * glance.up.imag - down * glance.up.real
+    right, down = axes(frame, reference)
+    handedness = _cross(right, down)
+    angle = math.atan2(
+        _cross(stored, down) * abs(right) * handedness,
+        _cross(stored, right) * abs(down) * handedness,
+    )
+    return cmath.rect(abs(glance.up), angle)
+
+
+def _cross(first: complex, second: complex) -> float:
+    return first.real * second.imag - first.imag * second.real

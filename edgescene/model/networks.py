@@ -1,0 +1,27 @@
+"""A model file's networks, opened for this processor."""
+
+from collections.abc import Sequence
+
+from edgescene.features.network import Network
+from edgescene.features.observer import Observer
+from edgescene.model.archive import Graphs
+from edgescene.model.manifest import NetworkEntry
+
+
+def observer_of(
+    entries: Sequence[NetworkEntry],
+    graphs: Sequence[Graphs],
+    method: str,
+    threads: int = 1,
+    int8: bool = False,
+) -> Observer:
+    opened, describing = [], []
+    for entry, both in zip(entries, graphs, strict=True):
+        network = Network((int8 and both.int8) or both.float32, threads, entry.preprocessing.crop)
+        if network.size != entry.preprocessing.size:
+            raise ValueError("its manifest and networks do not fit together")
+        opened.append(network)
+        if entry.gives_features:
+            describing.append(network)
+    compass = next((network for network in opened if network.knows_up), opened[0])
+    return Observer(describing, compass, method)

@@ -1,0 +1,132 @@
+"""Pictures and videos as a normalizer leaves them."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from edgescene.atomic import replacing
+from edgescene.errors import IncompleteVideoError, OutputError
+from edgescene.model.model import Model
+from edgescene.normalize.methods import Use, normalizer
+from edgescene.normalize.resample import fitted, rendered
+from edgescene.normalize.views import axes, shape, whole
+from edgescene.outputs.movie import CONTAINERS, Sound, write_movie
+from edgescene.sources.files import is_still
+from edgescene.sources.frame import Frame, Matrix, Pixels
+from edgescene.sources.images import read_image
+from edgescene.sources.video import Video
+from edgescene.timeline.roll import RollTracker
+
+_PICTURE_FORMATS = {
+    ".png": "PNG",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".webp": "WEBP",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+    ".bmp": "BMP",
+}
+_LONGEST_SIDE = 4096
+_TILE, _GAP, _TILES_A_ROW = 200, 8, 4
+
+
+def output_name(source: Path) -> str:
+    """Its own, if we can write that format. A suffix is added, so that no two names clash."""
+    known, usual = (_PICTURE_FORMATS, ".png") if is_still(source) else (CONTAINERS, ".mp4")
+    return source.name if source.suffix.lower() in known else source.name + usual
+
+
+@dataclass(frozen=True)
+class Normalized:
+    """By the model's method and mount. A `sheet` shows the input beside all of its views."""
+
+    model: Model
+    sheet: bool = False
+    size: int | None = None
+
+    def write(
+        self, source: Path, target: Path, video_fps: float | None, progress: Callable[[float], None]
+    ) -> None:
+        if not is_still(source):
+            with Video(source, video_fps) as video:
+                faults: list[IncompleteVideoError] = []
+                write_movie(
+                    target, self._frames(video, faults, progress), video.rate, Sound(video, 0)
+                )
+            for fault in faults:
+                raise fault
+            return
+        if target.suffix.lower() not in _PICTURE_FORMATS:
+            raise OutputError(
+                f"{target}: a picture's name must end in {', '.join(_PICTURE_FORMATS)}"
+            )
+        pixels, _ = self.picture(read_image(source))
+        with replacing(target) as draft:
+            Image.fromarray(pixels).save(
+                draft, _PICTURE_FORMATS[target.suffix.lower()], **_quality(target)
+            )
+
+    def picture(
+        self, frame: Frame, roll: float | None = None, size: tuple[int, int] | None = None
+    ) -> tuple[Pixels, complex]:
+        """And which way was up in the frame."""
+        frame = self.model.mount.apply(frame)
+        candidates = normalizer(self.model.method)(frame)
+        view, up = candidates.views[0], 0j
+        if candidates.use is not Use.AVERAGE:
+            sight = self.model.observer.look(frame, None if roll is None else math.radians(roll))
+            view, up = sight.views[-1], sight.up
+        if self.sheet:
+            others = [each for each in candidates.views if not np.allclose(each, view)]
+            return _sheet(frame, [view, *(others if candidates.use is not Use.LEVEL else [])]), up
+        width, height = shape(frame, view)
+        if self.model.method != "none" and candidates.use is not Use.LEVEL:
+            # Nothing tells the shape that a distorted picture once had, so it keeps only its area.
+            width = height = math.sqrt(_area(frame, view))
+        scale = self.size / max(width, height) if self.size else 1
+        return rendered(
+            frame, view, *size or fitted(width * scale, height * scale, _LONGEST_SIDE)
+        ), up
+
+    def _frames(
+        self, video: Video, faults: list[IncompleteVideoError], progress: Callable[[float], None]
+    ) -> Iterator[tuple[float, Pixels]]:
+        tracker, size = RollTracker(), None
+        try:
+            for frame in video.samples():
+                pixels, up = self.picture(frame, tracker.expected(), size)
+                size = pixels.shape[1], pixels.shape[0]
+                tracker.feed(frame.time, up)
+                progress(video.share_read())
+                yield frame.time, pixels
+        except IncompleteVideoError as fault:
+            faults.append(fault)  # what could be read is still written
+
+
+def _quality(target: Path) -> dict[str, int]:
+    return {"quality": 92} if _PICTURE_FORMATS[target.suffix.lower()] in ("JPEG", "WEBP") else {}
+
+
+def _area(frame: Frame, view: Matrix) -> float:
+    right, down = axes(frame, view)
+    return abs((right.conjugate() * down).imag)
+
+
+def _sheet(frame: Frame, views: list[Matrix]) -> Pixels:
+    """The input, and to its right the views, with the one that is used first."""
+    rows, columns = -(-len(views) // _TILES_A_ROW), min(len(views), _TILES_A_ROW)
+    step = _TILE + _GAP
+    sheet = Image.new("RGB", (_GAP + step * (columns + 1) + _GAP, _GAP + step * rows), "white")
+    width, height = shape(frame, whole(frame))
+    width, height = fitted(width * _TILE, height * _TILE, _TILE)
+    original = Image.fromarray(rendered(frame, whole(frame), width, height))
+    sheet.paste(original, (_GAP + (_TILE - width) // 2, _GAP + (_TILE - height) // 2))
+    for index, view in enumerate(views):
+        row, column = divmod(index, _TILES_A_ROW)
+        tile = Image.fromarray(rendered(frame, view, _TILE, _TILE))
+        sheet.paste(tile, (2 * _GAP + step * (column + 1), _GAP + step * row))
+    return np.asarray(sheet)

@@ -1,0 +1,154 @@
+"""The scene on an MQTT broker, announced so that Home Assistant finds it."""
+
+import json
+import logging
+import os
+import re
+import ssl
+import threading
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+
+from edgescene.device.loop import Reading
+from edgescene.errors import SettingsError
+from edgescene.outputs.records import event_record
+from edgescene.outputs.text import for_file_name
+from edgescene.sources.feed import without_secrets
+from edgescene.version import __version__
+
+log = logging.getLogger(__name__)
+
+_PORTS = {"mqtt": 1883, "mqtts": 8883}
+_REFRESH = 30  # seconds between repeats of the state, by which Home Assistant knows that it holds
+_SENSORS: dict[str, dict[str, object]] = {
+    "scene": {"value_template": "{{ value_json.label }}", "icon": "mdi:image-search"},
+    "setting": {"value_template": "{{ value_json.setting }}", "icon": "mdi:home-export-outline"},
+    "confidence": {
+        "value_template": "{{ (100 * (value_json.confidence or 0)) | round }}",
+        "unit_of_measurement": "%",
+        "entity_category": "diagnostic",
+    },
+}
+
+
+class Mqtt:
+    """Nothing is queued while the broker is away: on its return it gets the present state."""
+
+    def __init__(self, url: str, name: str, authority: Path | None = None) -> None:
+        self._broker, self._name = without_secrets(url), name
+        self._topic = f"edgescene/{for_file_name(name)}"
+        self._latest: Reading | None = None
+        self._sent, self._is_troubled, self._lock = 0.0, False, threading.Lock()
+
+        client = self._client = Client(CallbackAPIVersion.VERSION2)
+        try:
+            parts = urlsplit(url if "://" in url else f"mqtt://{url}")
+            client.connect_async(parts.hostname or "", parts.port or _PORTS[parts.scheme], 15)
+            if parts.scheme not in _PORTS or "@" in parts.path + parts.query + parts.fragment:
+                raise ValueError
+        except (KeyError, ValueError):
+            raise SettingsError(
+                f"{self._broker}: not a broker's address; write mqtt://USER:PASSWORD@HOST:PORT or"
+                " mqtts://, with %2F, %3F and %23 for /, ? and # in a password"
+            ) from None
+        if parts.username:
+            password = unquote(parts.password or "") or os.environ.get("EDGESCENE_MQTT_PASSWORD")
+            client.username_pw_set(unquote(parts.username), password)
+        if parts.scheme == "mqtts":
+            client.tls_set_context(_context(authority))
+        elif authority:
+            raise SettingsError("a certificate is given for a broker without TLS; write mqtts://")
+        client.will_set(f"{self._topic}/availability", "offline", retain=True)
+        client.reconnect_delay_set(1, 8)
+        client.on_connect, client.on_message = self._on_connect, self._on_message
+        client.on_connect_fail = lambda *_: self._trouble(
+            "cannot be reached, or its certificate is not trusted"
+        )
+        client.loop_start()
+
+    def offer(self, reading: Reading) -> None:
+        self._latest = reading
+        if reading.changed or time.monotonic() - self._sent > _REFRESH:
+            self._publish_state()
+
+    def close(self) -> None:
+        with self._lock:
+            self._latest = None
+        with suppress(RuntimeError):  # it is not connected
+            self._client.publish(
+                f"{self._topic}/availability", "offline", 1, True
+            ).wait_for_publish(2)
+        self._client.disconnect()
+
+    def _on_connect(
+        self, client: Client, _: object, flags: object, reason: Any, *rest: object
+    ) -> None:
+        if reason.is_failure:
+            self._trouble(f"refuses us ({reason}); check the user and password")
+            return
+        if self._is_troubled:
+            log.warning("%s is back", self._broker)
+        self._is_troubled = False
+        client.subscribe("homeassistant/status")
+        self._announce()
+
+    def _on_message(self, client: Client, _: object, message: Any) -> None:
+        if message.payload == b"online":  # Home Assistant has started again
+            self._announce()
+
+    def _announce(self) -> None:
+        # Its identifiers take only ASCII, so a checksum keeps other names apart.
+        plain = re.sub(r"[^A-Za-z0-9]", "_", self._name)[:40]
+        node = f"edgescene_{plain}_{zlib.crc32(self._topic.encode()):08x}"
+        device = {
+            "identifiers": [node],
+            "name": self._name,
+            "model": "edgescene",
+            "sw_version": __version__,
+        }
+        for sensor, details in _SENSORS.items():
+            config = details | {
+                "name": sensor.capitalize(),
+                "unique_id": f"{node}_{sensor}",
+                "state_topic": f"{self._topic}/state",
+                "availability_topic": f"{self._topic}/availability",
+                "expire_after": 10 * _REFRESH,
+                "device": device,
+            }
+            self._client.publish(
+                f"homeassistant/sensor/{node}/{sensor}/config", json.dumps(config), retain=True
+            )
+        self._publish_state()
+
+    def _publish_state(self) -> None:
+        """The state goes first, so that an old label is never marked as available."""
+        with self._lock:
+            self._sent, reading = time.monotonic(), self._latest
+            if reading:
+                self._client.publish(
+                    f"{self._topic}/state", json.dumps(event_record(reading)), retain=True
+                )
+            self._client.publish(
+                f"{self._topic}/availability", reading.status if reading else "offline", retain=True
+            )
+
+    def _trouble(self, what: str) -> None:
+        if not self._is_troubled:
+            log.warning("%s %s (trying again until it answers)", self._broker, what)
+        self._is_troubled = True
+
+
+def _context(authority: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=authority)
+    except OSError as error:
+        raise SettingsError(
+            f"{authority}: not a certificate in PEM form ({error.strerror}); check the path"
+        ) from error

@@ -1,0 +1,178 @@
+"""`--preview`: a page that shows what the camera and the network see, with health and metrics."""
+
+import hmac
+import ipaddress
+import json
+import logging
+import socket
+import threading
+from collections.abc import Iterable
+from http import HTTPStatus
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import parse_qs, urlsplit
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+import waitress.server
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
+
+from edgescene.device.loop import Reading
+from edgescene.errors import OutputError, SettingsError
+from edgescene.model.model import Model
+from edgescene.normalize.resample import rendered, upright_pixels
+from edgescene.pages import jpeg
+from edgescene.service.status import Status
+
+log = logging.getLogger(__name__)
+
+_PAGE = Path(__file__).with_name("preview.html")
+_MOST_CLIENTS, _SHORTEST_TOKEN, _USUAL_PORT = 64, 8, 8765
+_HEADERS = [
+    ("Cache-Control", "no-store"),
+    (
+        "Content-Security-Policy",
+        "default-src 'self' 'unsafe-inline' blob: data:; frame-ancestors 'none'",
+    ),
+    ("Cross-Origin-Resource-Policy", "same-origin"),  # or any web page could show the camera
+    ("Referrer-Policy", "no-referrer"),
+    ("X-Content-Type-Options", "nosniff"),
+]
+
+
+class _Reply(NamedTuple):
+    status: int
+    content: bytes
+    kind: str = "text/plain; charset=utf-8"
+
+
+class Preview:
+    """Pictures are made only when a browser asks for them, in the server's own threads."""
+
+    def __init__(self, model: Model, fps: float, address: str, token: str | None) -> None:
+        self._model, self._token, self._status = model, token, Status(fps)
+        self._host, port = _host_and_port(address)
+        if not (token or _is_loopback(self._host)):
+            raise SettingsError(
+                f"on {self._host} others could watch the camera; give --preview-token, or leave"
+                " out --preview-address"
+            )
+        if token and len(token) < _SHORTEST_TOKEN:
+            raise SettingsError(f"the preview's token needs {_SHORTEST_TOKEN} characters or more")
+        self._metrics = CollectorRegistry()
+        self._metrics.register(self._status)  # type: ignore[arg-type, unused-ignore]
+        ProcessCollector(registry=self._metrics)
+        logging.getLogger("waitress").setLevel(logging.CRITICAL)
+        try:
+            family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
+            listener = socket.create_server((self._host, port), family=family)
+        except OSError as error:
+            raise OutputError(
+                f"the preview cannot listen on {address}: {error.strerror}; give another"
+                " --preview-address"
+            ) from error
+        self._server = waitress.server.create_server(
+            self._answer,
+            sockets=[listener],
+            threads=2,
+            connection_limit=_MOST_CLIENTS,
+            channel_timeout=15,
+            cleanup_interval=5,
+            max_request_body_size=1024,
+        )
+        threading.Thread(target=self._server.run, daemon=True).start()
+        shown = f"[{self._host}]" if ":" in self._host else self._host
+        log.info(
+            "the preview is at http://%s:%d/%s",
+            shown,
+            listener.getsockname()[1],
+            "?token=..." if token else "",
+        )
+
+    def offer(self, reading: Reading) -> None:
+        self._status.offer(reading)
+
+    def close(self) -> None:
+        self._server.trigger.pull_trigger(self._server.close)  # in the server's own thread
+
+    def _answer(self, request: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        status, content, kind = self._refusal(request) or self._reply(request["PATH_INFO"])
+        start(f"{status} {HTTPStatus(status).phrase}", [("Content-Type", kind), *_HEADERS])
+        return [content]
+
+    def _refusal(self, request: WSGIEnvironment) -> _Reply | None:
+        if not self._is_ours(request.get("HTTP_HOST", "")):
+            return _Reply(403, b"That is not this machine's name. Use its IP address.\n")
+        in_query = parse_qs(request.get("QUERY_STRING", "").replace("+", "%2B")).get("token", [""])[
+            0
+        ]
+        given = request.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ") or in_query
+        if self._token and not hmac.compare_digest(given.encode(), self._token.encode()):
+            return _Reply(401, b"Add ?token=... to the address.\n")
+        return None if request["REQUEST_METHOD"] in ("GET", "HEAD") else _Reply(405, b"Only GET.\n")
+
+    def _is_ours(self, header: str) -> bool:
+        """A stranger's page can point a name of its own at us (DNS rebinding), but no number."""
+        try:
+            host = urlsplit(f"//{header}").hostname or ""
+            if _is_loopback(self._host):
+                return _is_loopback(host)
+            own = socket.gethostname().lower()
+            return host in ("localhost", self._host, own, f"{own}.local") or bool(
+                ipaddress.ip_address(host)
+            )
+        except ValueError:
+            return False
+
+    def _reply(self, path: str) -> _Reply:
+        reading = self._status.current()
+        match path:
+            case "/":
+                return _Reply(200, _PAGE.read_bytes(), "text/html; charset=utf-8")
+            case "/state":
+                return _Reply(200, json.dumps(self._status.summary()).encode(), "application/json")
+            case "/health":
+                said = {"status": "online" if reading else "offline"}
+                return _Reply(
+                    200 if reading else 503, json.dumps(said).encode(), "application/json"
+                )
+            case "/metrics":
+                return _Reply(200, generate_latest(self._metrics), CONTENT_TYPE_LATEST)
+            case "/frame.jpg" | "/view.jpg":
+                if not (reading and reading.frame and reading.prediction):
+                    return _Reply(503, b"The camera is offline.\n")
+                frame, size = (
+                    self._model.mount.apply(reading.frame),
+                    self._model.observer.networks[0].size,
+                )
+                view = reading.prediction.views[-1]
+                pixels = (
+                    upright_pixels(frame, 640)
+                    if path == "/frame.jpg"
+                    else rendered(frame, view, size, size)
+                )
+                return _Reply(200, jpeg(pixels), "image/jpeg")
+        return _Reply(404, b"There is /, /state, /health and /metrics.\n")
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//:{address}" if address.isdecimal() else f"//{address}")
+        if parts.path:
+            raise ValueError
+        return parts.hostname or "127.0.0.1", _USUAL_PORT if parts.port is None else parts.port
+    except ValueError:
+        raise SettingsError(
+            f"{address!r} is not an address to listen on; write HOST:PORT"
+        ) from None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,66 @@
+"""Keeping a slow or dead output from holding up the camera."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
+
+
+class Relay(Generic[Item]):
+    """Hands items to `deliver` in a thread of its own. Past `limit`, the oldest are dropped.
+
+    Attributes:
+        failure: what `deliver` last raised, unless it has worked since.
+    """
+
+    def __init__(self, name: str | None, deliver: Callable[[Item], object], limit: int) -> None:
+        """Troubles are logged under `name`, once each time that they begin."""
+        self._name, self._deliver = name, deliver
+        self._waiting: deque[Item] = deque(maxlen=limit)
+        self._news = threading.Condition()
+        self._closing = self._is_dropping = False
+        self._delivered = 0
+        self.failure: Exception | None = None
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def put(self, item: Item) -> None:
+        with self._news:
+            is_full = len(self._waiting) == self._waiting.maxlen
+            self._waiting.append(item)
+            self._news.notify()
+        if is_full and not self._is_dropping and self._name:
+            self._is_dropping = True
+            log.warning("%s cannot keep up, so it misses the oldest events", self._name)
+
+    def close(self, patience: float = 2.0) -> None:
+        """Waits for what is left, as long as one item in `patience` seconds gets through."""
+        with self._news:
+            self._closing = True
+            self._news.notify()
+        delivered = None
+        while self._thread.is_alive() and delivered != self._delivered:
+            delivered = self._delivered
+            self._thread.join(patience)
+
+    def _work(self) -> None:
+        while True:
+            with self._news:
+                self._is_dropping = self._is_dropping and bool(self._waiting)
+                self._news.wait_for(lambda: self._waiting or self._closing)
+                if not self._waiting:
+                    return
+                item = self._waiting.popleft()
+            try:
+                self._deliver(item)
+                self.failure = None
+            except Exception as error:  # whatever it is, the next item gets its chance
+                if self._name and not self.failure and not isinstance(error, BrokenPipeError):
+                    log.warning("%s: %s", self._name, error)
+                self.failure = error
+            self._delivered += 1

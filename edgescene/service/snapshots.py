@@ -1,0 +1,46 @@
+"""A picture of each new scene, within a limit on disk space."""
+
+import re
+from datetime import UTC
+from pathlib import Path
+
+from edgescene.atomic import cannot_write, replacing
+from edgescene.device.loop import Reading
+from edgescene.normalize.mount import Mount
+from edgescene.normalize.resample import upright_pixels
+from edgescene.outputs.text import for_file_name
+from edgescene.pages import jpeg
+
+_OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
+_LONGEST_SIDE = 1280
+
+
+class Snapshots:
+    """The oldest make way for new ones. Other files in the folder are never touched."""
+
+    def __init__(self, folder: Path, megabytes: float, mount: Mount) -> None:
+        self._folder, self._limit, self._mount = folder.absolute(), megabytes * 1e6, mount
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            ours = sorted(each for each in self._folder.iterdir() if _OURS.fullmatch(each.name))
+            self._sizes = {each: each.stat().st_size for each in ours}
+        except OSError as error:
+            raise cannot_write(folder, error) from error
+
+    def save(self, reading: Reading) -> Path | None:
+        if reading.frame is None or reading.label is None:
+            return None
+        content = jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)
+        if len(content) > self._limit:
+            return None
+        total = sum(self._sizes.values()) + len(content)
+        while total > self._limit:
+            oldest = next(iter(self._sizes))
+            total -= self._sizes.pop(oldest)
+            oldest.unlink(missing_ok=True)
+        stamp = f"{reading.time.astimezone(UTC):%Y%m%dT%H%M%S.%f}"[:-3]
+        path = self._folder / f"edgescene-{stamp}Z-{for_file_name(reading.label)}.jpg"
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+        self._sizes[path] = len(content)
+        return path

@@ -1,0 +1,33 @@
+"""Telling systemd that the loop still turns (sd_notify)."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+
+from edgescene.device.loop import Reading
+
+
+class Watchdog:
+    def __init__(self, address: str, fps: float) -> None:
+        self._address = "\0" + address[1:] if address.startswith("@") else address
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        self._socket.setblocking(False)
+        self._sent: float | None = None
+        # At a very low frame rate, readings come more seldom than the unit allows for.
+        self._timeout = max(int(os.environ.get("WATCHDOG_USEC", 0)), round(3e6 / fps))
+
+    def offer(self, reading: Reading) -> None:
+        if self._sent is None and "WATCHDOG_USEC" in os.environ:
+            self._send(f"WATCHDOG_USEC={self._timeout}")
+        if self._sent is None or time.monotonic() - self._sent > 1:
+            self._sent = time.monotonic()
+            self._send(f"READY=1\nWATCHDOG=1\nSTATUS={reading.status}")
+
+    def close(self) -> None:
+        self._send("STOPPING=1")
+        self._socket.close()
+
+    def _send(self, message: str) -> None:
+        with suppress(OSError):  # if systemd does not hear, it restarts us
+            self._socket.sendto(message.encode(), self._address)

@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from PIL import Image
+
+from tests.support import COMMAND, FLOWER, edgescene, only_message, records, teach, write_dataset
+
+
+@pytest.fixture
+def archive(tmp_path, clip, photo):
+    folder = tmp_path / "archive"
+    folder.mkdir()
+    for number in range(4):
+        shutil.copy(photo, folder / f"a{number}.jpg")
+    for number in range(12):
+        shutil.copy(clip, folder / f"b{number:02}.mp4")
+    return folder
+
+
+def killed_midway(archive, output):
+    journal = output.with_name(f".{output.name}.resume")
+    with subprocess.Popen(
+        [*COMMAND, "classify", archive, "--output", output, "--threads", "1"]
+    ) as run:
+        while run.poll() is None and not (journal.exists() and b"b00.mp4" in journal.read_bytes()):
+            time.sleep(0.005)
+        run.send_signal(signal.SIGKILL)
+    assert not output.exists()
+    with journal.open("a") as file:
+        file.write('["cut short", 1]\t[{"source": "x", "top": [')
+    return journal
+
+
+def test_threads_do_not_change_the_order_or_the_answers(archive):
+    one, three = (
+        edgescene("classify", archive, "--format", "csv", "--threads", n).stdout for n in (1, 3)
+    )
+    assert one == three
+    assert len(one.splitlines()) == 1 + 4 + 24
+
+
+def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, flower):
+    output = tmp_path / "out.jsonl"
+    journal = killed_midway(archive, output)
+    done = journal.read_text().count("]\n")
+    Image.fromarray(FLOWER).save(archive / "a2.jpg")
+    message = only_message(edgescene("classify", archive, "--output", output), 0)
+    assert f"resumed: {done - 1} of the 16" in message
+    written = [json.loads(line) for line in output.read_text().splitlines()]
+    assert written == records(edgescene("classify", archive, "--format", "jsonl"))
+    assert written[2]["label"] == flower
+    assert not journal.exists()
+
+
+def test_a_changed_model_starts_afresh(archive, tmp_path):
+    teach(write_dataset(tmp_path / "data", ["one", "two"], 3), tmp_path / "model", unknown=False)
+    killed_midway(archive, output := tmp_path / "out.jsonl")
+    assert not edgescene(
+        "classify", archive, "--output", output, "--model", tmp_path / "model"
+    ).stderr
+    assert {json.loads(line)["label"] for line in output.read_text().splitlines()} <= {"one", "two"}
+
+
+@pytest.mark.system
+@pytest.mark.filterwarnings("default")
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(archive, clip):
+    from distributed import Client, LocalCluster
+
+    for number in range(12, 60):
+        shutil.copy(clip, archive / f"b{number}.mp4")
+    (archive / "broken.mp4").write_text("no video")
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        victim = min(client.run(os.getpid).values())
+        command = [
+            *COMMAND,
+            "classify",
+            "archive",
+            "--format",
+            "jsonl",
+            "--scheduler",
+            cluster.scheduler_address,
+        ]
+        with subprocess.Popen(
+            command, cwd=archive.parent, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as run:
+            lines = [run.stdout.readline() for _ in range(8)]
+            os.kill(victim, signal.SIGKILL)
+            assert run.poll() is None
+            lines += run.stdout.readlines()
+            assert b"broken.mp4" in run.stderr.read()
+    assert run.returncode == 1
+    expected = records(edgescene("classify", "archive", "--format", "jsonl", cwd=archive.parent))
+    assert [json.loads(line) for line in lines] == expected
+    assert "cannot be reached" in only_message(
+        edgescene("classify", clip, "--scheduler", cluster.scheduler_address)
+    )

@@ -1,0 +1,76 @@
+"""Memory, threads and open files stay flat."""
+
+import http.server
+import itertools
+import threading
+from pathlib import Path
+
+import pytest
+
+from edgescene import Frame
+from edgescene.device.loop import watch
+from edgescene.pages import jpeg
+from edgescene.service.status import Status
+from edgescene.sources.pace import Pace
+from edgescene.sources.recovery import Patience, kept_going
+from edgescene.sources.stream import stream_feed
+from tests.support import FLOWER, PALACE
+
+pytestmark = pytest.mark.system
+
+
+def use():
+    """Resident megabytes, threads and open files."""
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * 4096 / 1e6, *(
+        len(list(Path("/proc/self", each).iterdir())) for each in ("task", "fd")
+    )
+
+
+def assert_flat(before, after):
+    assert after[0] - before[0] < 5
+    assert after[1] <= before[1] + 2
+    assert after[2] <= before[2] + 2
+
+
+def test_200_000_frames(model):
+    pictures, status, marks = [each[::8, ::8].copy() for each in (PALACE, FLOWER)], Status(50), []
+    frames = (Frame.from_rgb(pictures[number // 500 % 2], number / 50) for number in range(200_000))
+    for number, reading in enumerate(watch(model, frames)):
+        status.offer(reading)
+        if number in (10_000, 199_999):
+            marks.append(use())
+    assert_flat(*marks)
+
+
+def test_500_reconnections_to_a_real_stream(model):
+    picture = jpeg(PALACE[::2, ::2])
+    part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (
+        len(picture),
+        picture,
+    )
+
+    class Dropping(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            self.wfile.write(part * 3)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Dropping) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url, hasty = (
+            f"http://127.0.0.1:{server.server_port}/",
+            Patience(first_pause=0, longest_pause=0),
+        )
+        readings = watch(model, kept_going(lambda: stream_feed(url), Pace(1000), "test", hasty))
+        returns = (each for each in readings if each.changed and each.label)
+        marks = [
+            use() for count, _ in enumerate(itertools.islice(returns, 551)) if count in (50, 550)
+        ]
+        readings.close()
+        server.shutdown()
+    assert_flat(*marks)

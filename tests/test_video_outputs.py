@@ -1,0 +1,129 @@
+"""Each format, read back by a program that really reads it."""
+
+import shutil
+
+import av
+import numpy as np
+import opentimelineio
+import pytest
+import webvtt
+
+from tests.support import (
+    FLOWER,
+    PALACE,
+    edgescene,
+    gap,
+    only_message,
+    records,
+    shrunk,
+    teach,
+    with_sound,
+    write_dataset,
+)
+
+ODD = ["<b>a&b;#1=\\x", "küche {x}"]
+
+
+@pytest.fixture(scope="module")
+def odd_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd")
+    teach(write_dataset(folder / "data", ODD, 6), folder / "model", unknown=False)
+    return folder / "model"
+
+
+def test_subtitles(clip, odd_model, tmp_path):
+    for name in ("out.srt", "out.vtt"):
+        edgescene("classify", clip, "--model", odd_model, "--output", tmp_path / name)
+        with av.open(tmp_path / name) as file:
+            cues = [each for each in file.demux() if each.size]
+            times = [(each.pts * each.time_base, each.duration * each.time_base) for each in cues]
+        assert times == [(0, 3), (3, 3)]
+    assert [each.raw_text for each in webvtt.read(tmp_path / "out.vtt")] == [
+        "&lt;b&gt;a&amp;b;#1=\\x",
+        ODD[1],
+    ]
+    assert not set("".join(each.raw_text for each in webvtt.from_srt(tmp_path / "out.srt"))) & set(
+        "<{\\"
+    )
+
+
+def test_chapters(clip, odd_model, tmp_path):
+    edgescene(
+        "classify",
+        clip,
+        "--model",
+        odd_model,
+        "--format",
+        "chapters",
+        "--output",
+        tmp_path / "c.txt",
+    )
+    with av.open(tmp_path / "c.txt") as file:
+        chapters = [
+            (each["start"], each["end"], each["metadata"]["title"]) for each in file.chapters()
+        ]
+    assert chapters == [(0, 3000, ODD[0]), (3000, 6000, ODD[1])]
+
+
+def test_an_editors_timeline(clip, photo, odd_model, tmp_path):
+    edgescene("classify", clip, photo, "--model", odd_model, "--output", tmp_path / "cut.otio")
+    timeline = opentimelineio.adapters.read_from_file(str(tmp_path / "cut.otio"))
+    clips = list(timeline.find_clips())
+    assert [(each.name, each.source_range.start_time.value) for each in clips] == [
+        (ODD[0], 0),
+        (ODD[1], 30),
+    ]
+    assert (timeline.duration().to_seconds(), clips[0].media_reference.target_url) == (
+        6,
+        clip.as_uri(),
+    )
+
+
+def test_the_report_in_a_browser(clip, photo, odd_model, tmp_path, page):
+    shutil.copy(clip, tmp_path / "<img src=x onerror=alert(1)>.mp4")
+    edgescene("classify", ".", "--model", odd_model, "--output", "report.html", cwd=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("h2").first.inner_text() == "<img src=x onerror=alert(1)>.mp4"
+    assert page.locator(".bar a").all_inner_texts() == ODD
+    assert page.evaluate("[...document.images].map(each => each.naturalWidth)") == [256] * 3
+    first, second = (each.bounding_box() for each in page.locator(".bar a").all())
+    assert first["width"] == pytest.approx(second["x"] - first["x"], abs=1)
+
+
+def test_only_and_split_cut_exactly_and_keep_the_sound(clip, flower, tmp_path):
+    source = with_sound(clip, tmp_path / "talk.mp4", 6)
+    result = edgescene(
+        "classify", source, "--only", flower, "--split", tmp_path / "clips", "--format", "jsonl"
+    )
+    assert [each["label"] for each in records(result)] == [flower]
+    (cut,) = (tmp_path / "clips").iterdir()
+    assert cut.name == f"talk-00h00m03.00s-{flower}.mp4"
+    with av.open(cut) as file:
+        frames = [each.to_ndarray(format="rgb24") for each in file.decode(video=0)]
+    assert len(frames) == 30
+    assert gap(shrunk(frames[0]), shrunk(FLOWER)) < 4
+    with av.open(cut) as file:
+        sound = np.hstack([each.to_ndarray()[0] for each in file.decode(audio=0)])
+    assert np.flatnonzero(abs(sound) > 0.3)[[0, -1]] / 48_000 == pytest.approx([1, 1.5], abs=0.04)
+
+
+def test_annotate_draws_each_scenes_label(clip, tmp_path):
+    edgescene("classify", clip, "--annotate", tmp_path / "copy.mp4")
+    with av.open(tmp_path / "copy.mp4") as file:
+        frames = [each.to_ndarray(format="rgb24") for each in file.decode(video=0)]
+    assert len(frames) == 60
+    assert gap(frames[0][50:], PALACE[50:]) < 8 < 60 < gap(frames[0][:30, :80], PALACE[:30, :80])
+    assert (
+        gap(frames[0][:30, :80], frames[29][:30, :80])
+        < 4
+        < gap(frames[29][:30, :80], frames[30][:30, :80])
+    )
+
+
+def test_wrong_usage(clip, photo):
+    for arguments, cause in [
+        ([photo, "--format", "srt"], "one video"),
+        (["--only", "kitchn"], "did you mean 'kitchen'"),
+        (["--annotate", clip], "would be overwritten"),
+    ]:
+        assert cause in only_message(edgescene("classify", clip, *arguments), 2)
