@@ -82,4 +82,13 @@ def test_the_tracker_distrusts_an_unsure_estimate_and_crosses_180():
     assert tracker.expected() == 0
     tracker.feed(1, cmath.rect(0.9, math.radians(175)))
     assert apart(tracker.feed(1.07, cmath.rect(0.9, math.radians(-175))), 180) < 1
-    assert apart(tracker.expected(), 180) < 1
+    assert tracker.expected() == 0
+    tracker.feed(3, cmath.rect(0.9, math.radians(100)))
+    assert tracker.expected() == pytest.approx(100)
+
+
+def test_snow_that_looks_like_sky_keeps_its_label(model):
+    clip = shared("data/video/snow_tree_portrait.mp4")
+    with Video(clip) as video:
+        assert {each.label for each in watch(model, video.samples(5))} == {"snow"}
+    assert [each.label for each in model.timeline(clip)] == ["snow"]

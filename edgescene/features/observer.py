@@ -57,7 +57,7 @@ class Observer:
             ]
             for each in self.networks
         ]
-        return np.concatenate(blocks, axis=1)
+        return np.array(blocks[0]) if len(blocks) == 1 else np.concatenate(blocks, axis=1)
 
     def _level(self, frame: Frame, view: Matrix, roll: float | None) -> tuple[Matrix, list[Glance]]:
         if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
@@ -67,7 +67,10 @@ class Observer:
             guess = cmath.phase(_up_in(frame, view, view, first))
             if abs(guess) >= LEAST_ROLL:
                 # A wrong guess is mostly out by quarters, since walls and trunks give the rest.
-                return self._choose(frame, _turned_back(frame, view, guess) @ QUARTER_TURNS)
+                turns = _turned_back(frame, view, guess) @ QUARTER_TURNS
+                (best,), glances = self._choose(frame, turns)
+                # The first look keeps its say: snow underfoot is easily taken for sky.
+                return np.array([view, best]), [first, *glances]
         return view[None], [first]
 
     def _choose(self, frame: Frame, turns: Matrix) -> tuple[Matrix, list[Glance]]:

@@ -71,7 +71,8 @@ class Model:
 
     def judge(self, sight: Sight) -> Prediction:
         """The second half of `classify`, for what the observer has seen."""
-        (probabilities,), ((strangeness,),) = self._svm(sight.features)
+        outputs = self._svm(sight.features)
+        probabilities, strangeness = outputs[0][0], outputs[1].item()
         best = probabilities.argmax()
         label, confidence = self.labels[best], probabilities[best]
         if sight.blank and self.manifest.blank_is_unknown:

@@ -54,8 +54,12 @@ class Prediction:
 
     def scores(self) -> NDArray[np.float32]:
         """For smoothing over time: a probability for each of `labels`, and last for `unknown`."""
-        unknown = self.confidence if self.label == UNKNOWN else 0.0
-        return np.concatenate([self.probabilities * (1 - unknown), [unknown]], dtype=np.float32)
+        scores = np.zeros(len(self.labels) + 1, np.float32)
+        scores[:-1] = self.probabilities
+        if self.label == UNKNOWN:
+            scores *= 1 - self.confidence
+            scores[-1] = self.confidence
+        return scores
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from edgescene.normalize import _resample
 from edgescene.normalize.resample import Picture, is_blank, resample
 from edgescene.normalize.views import whole
 from edgescene.sources.frame import Frame
@@ -31,8 +32,8 @@ def shows_nothing(frame: Frame, small: Picture) -> bool:
 
 def difference(first: Picture, others: Picture) -> float:
     """The mean gap to the most alike of `others`, as a share of the first one's contrast."""
-    gaps = np.abs(others - first).reshape(-1, first.size).mean(axis=1)
-    return float(gaps.min() / (first.std() + _NOISE_FLOOR))
+    gap = _resample.nearest_gap(first.reshape(-1), others.reshape(-1, first.size))
+    return gap / (_resample.contrast(first) + _NOISE_FLOOR)
 
 
 class Collection:
@@ -42,7 +43,7 @@ class Collection:
         self._thumbnails = np.empty((0, 3, _SIZE, _SIZE), np.float32)
 
     def admits(self, small: Picture) -> bool:
-        if len(self._thumbnails) and difference(small, self._thumbnails) < _NEW_VIEW:
+        if difference(small, self._thumbnails) < _NEW_VIEW:
             return False
         self._thumbnails = np.concatenate([self._thumbnails, small[None]])
         return True

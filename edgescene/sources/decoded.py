@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import av
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.plane import VideoPlane
 
 from edgescene.sources.frame import (
@@ -32,7 +33,6 @@ class Display(NamedTuple):
 
     @classmethod
     def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> Self:
-        """Ask once per video: reading side data ties the frame into a slowly freed cycle."""
         transfer = _TRANSFERS.get(stream.codec_context.color_trc, "sdr")
         return cls(_orientation(first), float(stream.sample_aspect_ratio or 1), transfer)
 
@@ -55,7 +55,8 @@ def to_frame(decoded: av.VideoFrame, time: float, display: Display) -> Frame:
 
 def _orientation(decoded: av.VideoFrame) -> Matrix | None:
     """The turn or mirror that the display matrix asks for, as `Frame.orientation`."""
-    display = decoded.side_data.get("DISPLAYMATRIX")
+    # `decoded.side_data` would tie the frame into a cycle, and its megabytes would linger.
+    display = SideDataContainer(decoded).get("DISPLAYMATRIX")
     if display is None:
         return None
     # FFmpeg multiplies row vectors, stored to upright. For a turn or a mirror, the same numbers

@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import closing
 
+from edgescene.errors import CameraError
 from edgescene.sources.feed import Feed
 from edgescene.sources.frame import Frame
 
@@ -47,6 +48,8 @@ class Reader:
                     with self._news:
                         self._frame, self.heard, self.has_delivered = frame, time.monotonic(), True
                         self._news.notify()
+        except CameraError as error:
+            self.failure = CameraError(str(error))  # its traceback would keep the feed's frames
         except Exception as error:
             self.failure = error  # for the thread that takes the frames
         finally:

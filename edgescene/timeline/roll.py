@@ -5,6 +5,8 @@ import math
 
 _MEMORY = 0.1  # seconds; a hand can turn a camera by 90 degrees in one
 _SURE = 0.5
+# Snow, or lights on dark ground, look like this far more often than a camera really hangs so.
+_UPSIDE_DOWN = math.radians(150)
 
 
 def degrees(up: complex) -> float | None:
@@ -22,7 +24,8 @@ class RollTracker:
         """The roll by which to level the next frame: 0 when unsure, and None before the first."""
         if self._time is None:
             return None
-        return degrees(self._up) if abs(self._up) >= _SURE else 0.0
+        believable = abs(self._up) >= _SURE and abs(cmath.phase(self._up)) < _UPSIDE_DOWN
+        return degrees(self._up) if believable else 0.0
 
     def feed(self, time: float, up: complex) -> float | None:
         kept = 0 if self._time is None else math.exp(-max(0, time - self._time) / _MEMORY)
