@@ -59,9 +59,7 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
 
     def instructions(cpu: str, kind: object, frames: int) -> int:
         said = emulated(cpu, _LOOP, kind, frames, options=("--count",)).stderr
-        return max(
-            int(each.replace(",", "")) for each in re.findall(r"\d[\d,]*", said.splitlines()[-1])
-        )
+        return max(map(int, re.findall(r"(\d+) instructions", said)))
 
     test = dict(list(EverydayScenes(data.absolute()).from_places("test").items())[::step])
     here = Model(read_archive(BUILTIN), int8=False)

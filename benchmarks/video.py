@@ -21,7 +21,6 @@ _KINDS = {
     "H.264, every 2 s": ("libx264", _H264 | {"g": "60"}),
     "H.264, every 8.3 s": ("libx264", _H264 | {"g": "250"}),
     "H.264, every 2 s, P-frames only": ("libx264", _H264 | {"g": "60", "bf": "0"}),
-    "H.264, every 8.3 s, P-frames only": ("libx264", _H264 | {"g": "250", "bf": "0"}),
     "HEVC, every 2 s": ("libx265", _HEVC | {"x265-params": "keyint=60:log-level=none"}),
     "HEVC, every 8.3 s": ("libx265", _HEVC | {"x265-params": "keyint=250:log-level=none"}),
 }

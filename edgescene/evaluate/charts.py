@@ -37,7 +37,7 @@ def calibration_chart(classes: Indices, probabilities: Scores) -> bytes:
 
 
 def _square(across: str, up: str) -> tuple[Figure, Axes]:
-    figure = Figure((3.8, 3.6), layout="constrained")
+    figure = Figure((3.1, 3.1), layout="constrained")
     axes = figure.add_subplot(xlabel=across, ylabel=up, xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     axes.plot([0, 1], [0, 1], ":", color="grey")
     axes.spines[["top", "right"]].set_visible(False)

@@ -33,7 +33,7 @@ def html_report(result: Evaluation) -> str:
         f"<p>{escape(headline(summary))}. ± is the standard deviation over five parts.</p>",
         '<div class="row">',
         pages.table([], overall_rows(summary).items()),
-        _figure(roc_chart(*scored), "ROC curves: each label against the rest, and their mean"),
+        _figure(roc_chart(*scored), "ROC curves of the labels, and their mean"),
         _figure(calibration_chart(*scored), "Calibration: a larger dot has more pictures"),
         "</div><h2>By label</h2>",
         pages.table(["Label", "Pictures", "Precision", "Recall", "F-measure", "AUC"], by_label),

@@ -20,7 +20,7 @@ _HEADINGS = {
     "start": ("start", "starttime", "starts", "from", "begin"),
     "end": ("end", "endtime", "ends", "to", "stop"),
 }
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*s?")
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+|\d[.,]\d+[eE][+-]?\d\d?)\s*s?")
 
 
 class Row(NamedTuple):
@@ -66,7 +66,7 @@ def read_label_table(path: Path) -> list[Row]:
 def _lines(text: str, delimiter: str) -> Iterator[Line]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
+        if any(cells := [cell.strip().strip("\0") for cell in cells]):
             yield reader.line_num, cells
 
 

@@ -23,6 +23,7 @@ class Sight(NamedTuple):
     views: Matrix  # (views, 3, 3); the last is the one most likely to be upright
     up: complex  # cos + i sin of the scene's clockwise turn in the frame, times the confidence
     blank: bool
+    gist: Features | None = None  # the compass's features, which mean the same in every model
 
 
 class Observer:
@@ -46,7 +47,8 @@ class Observer:
         upright = whole(frame)
         ups = [_up_in(frame, upright, *each) for each in zip(views, glances, strict=True)]
         features = self.describe(frame, views, glances)
-        return Sight(features, views, sum(ups) / len(ups), all(each.blank for each in glances))
+        blank = all(each.blank for each in glances)
+        return Sight(features, views, sum(ups) / len(ups), blank, glances[0].features)
 
     def describe(self, frame: Frame, views: Matrix, seen: list[Glance] | None = None) -> Features:
         """The networks' features side by side. `seen` is what the compass has made of the views."""

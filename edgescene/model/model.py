@@ -24,6 +24,7 @@ from edgescene.sources.frame import Frame, Pixels
 from edgescene.sources.images import frame_of
 from edgescene.timeline.roll import degrees
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
+from edgescene.timeline.survey import Sample
 
 AnyPath = str | os.PathLike[str]
 
@@ -128,7 +129,7 @@ class Model:
         if is_still(path):
             raise InputError(f"{path}: a still picture has no timeline; classify it instead")
         spans, fps, fault = scenes(
-            self.classify,
+            self._sample,
             path,
             min_scene,
             video_fps,
@@ -143,6 +144,11 @@ class Model:
             )
         if fault:
             raise fault
+
+    def _sample(self, frame: Frame) -> Sample:
+        sight = self.observer.look(self.mount.apply(frame))
+        prediction = self.judge(sight)
+        return Sample(frame.time, prediction.scores(), prediction.up(), sight.gist)
 
     def scene(self, index: int) -> tuple[str, Setting | None]:
         """The label and setting at an index of `Prediction.scores()`."""

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgescene.errors import IncompleteVideoError
-from edgescene.model.prediction import Prediction
 from edgescene.parallel import threaded
 from edgescene.sources.frame import Frame
 from edgescene.sources.stretches import Decoders, NeedsEveryFrameError, Stretch, stretches
@@ -26,7 +25,7 @@ class Scenes(NamedTuple):
 
 
 def scenes(
-    classify: Callable[[Frame], Prediction],
+    look: Look,
     path: Path,
     min_scene: float,
     fps: float | None,
@@ -35,10 +34,6 @@ def scenes(
     progress: Callable[[float], None],
 ) -> Scenes:
     grid = Grid.for_scenes_of(min_scene)
-
-    def look(frame: Frame) -> Sample:
-        prediction = classify(frame)
-        return Sample(frame.time, prediction.scores(), prediction.up())
 
     def divided(video: Video, cells: Iterator[Sample]) -> Scenes:
         partition, fault = Partition(grid.step, min_scene), None

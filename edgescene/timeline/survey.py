@@ -11,6 +11,8 @@ _LONGEST_STEP = 0.25  # seconds; a boundary is then within half of that of its c
 _LONGEST_REACH = 4.0
 # How much probability may move between two readings that count as one scene.
 _WITH_ANOTHER_LABEL, _WITH_THE_SAME_LABEL = 0.2, 0.5
+# Between frames that look this alike, only a leap is a change, and not a classifier in two minds.
+_ALIKE, _LEAP = 0.6, 0.65
 
 
 class Timed(Protocol):
@@ -25,6 +27,7 @@ class Sample(NamedTuple):
     time: float
     scores: NDArray[np.float32]
     up: complex
+    gist: NDArray[np.float32] | None = None  # features whose cosine says how alike two frames look
 
 
 class Grid(NamedTuple):
@@ -110,6 +113,10 @@ def _narrowed(
 
 
 def _differ(first: Sample, second: Sample) -> bool:
+    if first.gist is not None and second.gist is not None:
+        lengths = np.linalg.norm(first.gist) * np.linalg.norm(second.gist)
+        if first.gist @ second.gist > _ALIKE * lengths:
+            return moved(first.scores, second.scores) > _LEAP
     same = first.scores.argmax() == second.scores.argmax()
     return moved(first.scores, second.scores) > (
         _WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL
