@@ -70,7 +70,8 @@ def test_the_partition_is_the_best_of_all(seed):
     areas = scores * np.diff(edges)[:, None]
 
     def cost(cuts):
-        return min_scene * sum(change_cost(scores[cut - 1], scores[cut]) for cut in cuts)
+        cells = [Sample(0, row, 0j) for row in scores]
+        return min_scene * sum(change_cost(cells[cut - 1], cells[cut]) for cut in cuts)
 
     def worth(cuts):
         spans = list(itertools.pairwise([0, *cuts, count]))
@@ -114,3 +115,13 @@ def test_a_survey_finds_every_cut_and_looks_at_little(seed):
     np.testing.assert_array_equal(found, [truth(each).scores for each in middles])
     assert len(looks) <= end + 3 * np.sum(cuts < end)
     assert not looks or end > 2
+
+
+def test_a_wavering_classifier_makes_no_scene_within_one_shot():
+    usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
+    for gists, count in [([A, A, A], 1), ([A, B, A], 3)]:
+        division = Partition(0.25, 2)
+        for scores, gist in zip([usual, unsure, usual], gists, strict=True):
+            for _ in range(8):
+                division.feed(Sample(0, scores, 0j, gist))
+        assert len(division.spans(6)) == count

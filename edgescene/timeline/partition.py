@@ -38,7 +38,7 @@ class _Link(NamedTuple):
     earlier: "_Link | None"
 
 
-def change_cost(before: NDArray[np.float32], after: NDArray[np.float32]) -> float:
+def change_cost(before: Sample, after: Sample) -> float:
     jump = min(max((moved(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
     return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
 
@@ -55,7 +55,7 @@ class Partition:
         self._step, self._min_scene = step, min_scene
         self._shortest = max(math.ceil(min_scene / step - 1e-6), 1)
         self.cells, self._up = 0, 0j
-        self._latest = np.zeros(0, np.float32)
+        self._latest = Sample(0, np.zeros(0, np.float32), 0j)
         self._too_recent: deque[_Edge] = deque()
 
     def feed(self, sample: Sample) -> None:
@@ -66,9 +66,9 @@ class Partition:
             self._head_starts = np.zeros(len(sample.scores))
         elif self.cells >= self._shortest:
             worth, chain = self._best()
-            worth -= change_cost(self._latest, sample.scores) * self._min_scene + 1e-9
+            worth -= change_cost(self._latest, sample) * self._min_scene + 1e-9
             self._too_recent.append(_Edge(self.cells, self._totals, self._up, worth, chain))
-        self._latest, self._up = sample.scores, self._up + sample.up
+        self._latest, self._up = sample, self._up + sample.up
         self._totals = self._totals + sample.scores * self._step
         self.cells += 1
         if self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:

@@ -12,7 +12,7 @@ _LONGEST_REACH = 4.0
 # How much probability may move between two readings that count as one scene.
 _WITH_ANOTHER_LABEL, _WITH_THE_SAME_LABEL = 0.2, 0.5
 # Between frames that look this alike, only a leap is a change, and not a classifier in two minds.
-_ALIKE, _LEAP = 0.6, 0.65
+_ALIKE, _LEAP = 0.6, 0.7
 
 
 class Timed(Protocol):
@@ -58,9 +58,14 @@ class Grid(NamedTuple):
         return [(cell + 0.5) * self.step for cell in range(first, last)]
 
 
-def moved(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:
-    """The share of probability that lies elsewhere in the second."""
-    return float(np.abs(first - second).sum() / 2)
+def moved(first: Sample, second: Sample) -> float:
+    """The share of probability that lies elsewhere in the second, unless that is mere wavering."""
+    share = float(np.abs(first.scores - second.scores).sum() / 2)
+    if share < _LEAP and first.gist is not None and second.gist is not None:
+        lengths = np.linalg.norm(first.gist) * np.linalg.norm(second.gist)
+        if first.gist @ second.gist > _ALIKE * lengths:
+            return 0
+    return share
 
 
 def survey(
@@ -113,14 +118,8 @@ def _narrowed(
 
 
 def _differ(first: Sample, second: Sample) -> bool:
-    if first.gist is not None and second.gist is not None:
-        lengths = np.linalg.norm(first.gist) * np.linalg.norm(second.gist)
-        if first.gist @ second.gist > _ALIKE * lengths:
-            return moved(first.scores, second.scores) > _LEAP
     same = first.scores.argmax() == second.scores.argmax()
-    return moved(first.scores, second.scores) > (
-        _WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL
-    )
+    return moved(first, second) > (_WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL)
 
 
 def filled(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:
@@ -134,4 +133,4 @@ def filled(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Samp
             0.0 if after is before else max(moment - before.time, 0) / (after.time - before.time)
         )
         scores = before.scores + np.float32(share) * (after.scores - before.scores)
-        yield Sample(moment, scores, before.up + share * (after.up - before.up))
+        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.gist)
