@@ -17,7 +17,7 @@ from edgescene.normalize.resample import Picture
 
 _KEEP_SCALE = ("Relu", "Add", "MaxPool")
 _POOLS = ("GlobalAveragePool", "AveragePool")
-_MOST_GAIN = 40
+_MOST_GAIN = 5  # more would cost the weights, and outliers, what it gains for the maps
 
 
 class _Channels(NamedTuple):
