@@ -15,6 +15,8 @@ from edgescene.sources.frame import Frame, Matrix
 # The network is trained to ignore a smaller roll, so turning that back would gain nothing.
 LEAST_ROLL = math.radians(25)
 _WORTH_A_SECOND_LOOK = 0.4  # confidence in the roll
+# An upright picture that is misjudged is nearly always out by whole quarters, so those need more.
+_SQUARE, _WORTH_IT_WHEN_SQUARE = math.radians(8), 0.8
 _SURELY_UP = 0.9
 
 
@@ -65,9 +67,11 @@ class Observer:
         if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
             view = _turned_back(frame, view, roll)
         (first,) = self._compass.look(frame, view[None])
-        if roll is None and not first.blank and abs(first.up) >= _WORTH_A_SECOND_LOOK:
-            guess = cmath.phase(_up_in(frame, view, view, first))
-            if abs(guess) >= LEAST_ROLL:
+        if roll is None and not first.blank:
+            confidence, guess = cmath.polar(_up_in(frame, view, view, first))
+            is_square = abs(math.remainder(guess, math.pi / 2)) < _SQUARE
+            enough = _WORTH_IT_WHEN_SQUARE if is_square else _WORTH_A_SECOND_LOOK
+            if abs(guess) >= LEAST_ROLL and confidence >= enough:
                 # A wrong guess is mostly out by quarters, since walls and trunks give the rest.
                 turns = _turned_back(frame, view, guess) @ QUARTER_TURNS
                 (best,), glances = self._choose(frame, turns)
