@@ -72,7 +72,7 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
         graph.flush()
         for cpu in ("cortex-a72", "cortex-a76"):
             for name, kind in (("peer", graph.name), ("float32", "float32"), ("int8", "int8")):
-                each = (instructions(cpu, kind, 5) - instructions(cpu, kind, 1)) / 4
+                each = (instructions(cpu, kind, 3) - instructions(cpu, kind, 1)) / 2
                 print(f"{cpu}, {name}: {each / 1e6:.1f} million instructions a frame", flush=True)
             in_int8, labels = json.loads(emulated(cpu, _LABELS, *test).stdout)
             print(

@@ -27,6 +27,11 @@ KINDS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def however_brief(monkeypatch):
+    monkeypatch.setattr("edgescene.model.scenes._BRIEF", 0)
+
+
 def reel(rate=20):
     """Palace, flower, palace, black, under a slow pan."""
     pictures = [

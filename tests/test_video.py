@@ -119,7 +119,10 @@ def test_a_raw_stream_takes_a_rate_or_says_what_it_assumes(
 
 @pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.avi"])
 @pytest.mark.parametrize("fault", ["truncated", "zeroed"])
-def test_damage_keeps_a_partial_timeline_and_is_reported(model, tmp_path, shots, name, fault):
+def test_damage_keeps_a_partial_timeline_and_is_reported(
+    model, tmp_path, shots, name, fault, monkeypatch
+):
+    monkeypatch.setattr("edgescene.model.scenes._BRIEF", 0)  # as a long video is read
     moving = [(np.roll(shots[0], 40 * step, axis=1), 0.1, 10) for step in range(40)]
     path = write_video(tmp_path / name, moving, options={"movflags": "faststart"})
     assert all(segment.complete for segment in model.timeline(path))

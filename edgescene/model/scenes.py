@@ -14,6 +14,7 @@ from edgescene.sources.video import Video
 from edgescene.timeline.partition import Partition, Span
 from edgescene.timeline.survey import Grid, Sample, filled, survey
 
+_BRIEF = 2.5e8  # pixels: four seconds of 1080p
 Look = Callable[[Frame], Sample]
 Keyed = tuple[Stretch, Sample]  # with what its key frame shows
 
@@ -51,12 +52,20 @@ def scenes(
     if not exhaustive:
         with Video(path, fps, 1) as video, closing(_sparingly(video, look, grid, threads)) as cells:
             try:
-                return divided(video, cells)
+                if not _is_brief(video):
+                    return divided(video, cells)
             except NeedsEveryFrameError:
-                fps = video.rate
+                pass
+            fps = video.rate  # so that an assumed rate is reported only once
     with Video(path, fps, threads) as video:
         middles = ((cell + 0.5) * grid.step for cell in itertools.count())
         return divided(video, map(look, video.on_screen(middles)))
+
+
+def _is_brief(video: Video) -> bool:
+    """Then a few key frames are poor evidence, and decoding it all takes about a second."""
+    pixels = video.stream.width * video.stream.height * video.rate
+    return video.length is not None and pixels * video.length < _BRIEF
 
 
 def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Sample, None, None]:

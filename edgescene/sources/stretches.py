@@ -14,6 +14,7 @@ import av
 from edgescene.sources.frame import Frame
 from edgescene.sources.video import CLOCK_RESET, Video
 
+_LARGE = 1000  # pixels along the shorter side
 _LARGEST_STRETCH = 200_000_000  # bytes, which are held in memory
 # No encoder leaves this in the middle of a packet, but a failed copy or a bad sector does.
 _HOLE = bytes(64)
@@ -109,8 +110,9 @@ class Decoder:
     def __init__(self, path: Path, fps: float) -> None:
         self._video = Video(path, fps, threads=1)
         self._codec = self._video.stream.codec_context
-        # Deblocking takes a fifth of the time, and shrinking the picture hides the blocks anyway.
-        self._codec.options = {"skip_loop_filter": "all"}
+        if min(self._codec.width, self._codec.height) >= _LARGE:
+            # Deblocking takes a fifth of the time, and shrinking so far hides the blocks anyway.
+            self._codec.options = {"skip_loop_filter": "all"}
         self._by_rank = _is_unstamped(self._video) and self._codec.has_b_frames
 
     def close(self) -> None:
