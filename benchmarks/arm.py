@@ -1,8 +1,9 @@
 """Instructions for each frame on emulated Pi processors, and agreement with this machine.
 
-    python -m benchmarks.arm ARM_PYTHON DATA
+    python -m benchmarks.arm ARM_PYTHON DATA [STEP]
 
 ARM_PYTHON runs an aarch64 Python that has edgescene, and takes `--cpu` and `--count`.
+Labels are compared on one in STEP of the test pictures.
 """
 
 import json
@@ -39,10 +40,10 @@ for _ in range(count):
     step()
 """
 _LABELS = """
-import json, sys, edgescene
-model = edgescene.load()
-labels = [model.classify(each).top(1)[0].label for each in sys.argv[1:]]
-print(json.dumps([model.runs_int8, labels]))
+import json, sys
+from edgescene.model import archive, model
+ours = model.Model(archive.read_archive(archive.BUILTIN), int8=sys.argv[1] == "int8")
+print(json.dumps([ours.classify(each).top(1)[0].label for each in sys.argv[2:]]))
 """
 
 
@@ -70,13 +71,13 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
     with tempfile.NamedTemporaryFile(suffix=".onnx") as graph:
         graph.write(peer.stock_graph())
         graph.flush()
-        for cpu in ("cortex-a72", "cortex-a76"):
+        for cpu, compared in (("cortex-a72", "float32"), ("cortex-a76", "int8")):
             for name, kind in (("peer", graph.name), ("float32", "float32"), ("int8", "int8")):
                 each = (instructions(cpu, kind, 3) - instructions(cpu, kind, 1)) / 2
                 print(f"{cpu}, {name}: {each / 1e6:.1f} million instructions a frame", flush=True)
-            in_int8, labels = json.loads(emulated(cpu, _LABELS, *test).stdout)
+            labels = json.loads(emulated(cpu, _LABELS, compared, *test).stdout)
             print(
-                f"{cpu} chooses {'int8' if in_int8 else 'float32'}: the same label on"
+                f"{cpu} in {compared}: the same label on"
                 f" {np.mean(expected == labels):.1%} of {len(test)}, and top-1"
                 f" {np.mean(np.array(labels) == truth):.1%} against"
                 f" {np.mean(expected == truth):.1%} here",

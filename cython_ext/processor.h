@@ -1,21 +1,19 @@
-/* Whether this processor multiplies and adds four bytes in one instruction. */
+/* Whether an 8-bit network is faster than a float32 one on this processor. */
 #pragma once
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 
-static int has_dot_product(void)
+/* Only with VNNI, which multiplies and adds four bytes in one instruction. */
+static int int8_pays(void)
 {
     unsigned a = 0, b, c, d;
     __get_cpuid_count(7, 1, &a, &b, &c, &d); /* older compilers have no name for AVX-VNNI */
     return __builtin_cpu_supports("avx512vnni") || (__builtin_cpu_supports("avx2") && a >> 4 & 1);
 }
-#elif defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
-
-static int has_dot_product(void) { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
-#elif defined(__aarch64__) && defined(__APPLE__)
-static int has_dot_product(void) { return 1; }
+#elif defined(__aarch64__)
+/* Even without dot products, NEON multiplies eight bytes in an instruction and only four floats. */
+static int int8_pays(void) { return 1; }
 #else
-static int has_dot_product(void) { return 0; }
+static int int8_pays(void) { return 0; }
 #endif

@@ -1,7 +1,7 @@
 """What this processor can do."""
 
 cdef extern from "processor.h":
-    bint has_dot_product()
+    bint int8_pays()
 
 
-HAS_DOT_PRODUCT = has_dot_product()
+INT8_PAYS = int8_pays()

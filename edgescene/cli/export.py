@@ -31,7 +31,7 @@ def export(
     ] = None,
     int8: Annotated[
         bool | None,
-        typer.Option("--int8/--no-int8", help="Add 8-bit networks, for a Pi 5 and newer PCs."),
+        typer.Option("--int8/--no-int8", help="Add 8-bit networks, for a Pi and newer PCs."),
     ] = None,
     seed: teaching.Seed = None,
     threads: teaching.Threads = None,
@@ -83,6 +83,6 @@ def _print_trial(trial: "Int8Trial") -> None:
     ):
         print(f"  {name:8}{accuracy:7.1%}{time:8.1f} ms a frame on this processor")
     if trial.is_kept:
-        print("  Both are kept, and int8 runs on processors that have 8-bit dot products.")
+        print("  Both are kept, and int8 runs on ARM, and on x86-64 with VNNI.")
     else:
         print("  int8 is left out, as it loses more than one point.")

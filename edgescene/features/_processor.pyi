@@ -1,1 +1,1 @@
-HAS_DOT_PRODUCT: bool
+INT8_PAYS: bool

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from edgescene.errors import InputError, ModelFileError
-from edgescene.features._processor import HAS_DOT_PRODUCT
+from edgescene.features._processor import INT8_PAYS
 from edgescene.features.network import Features
 from edgescene.features.observer import Sight
 from edgescene.features.session import RUNTIME_VERSION, Session
@@ -38,7 +38,7 @@ class Model:
         threads: int = 1,
         normalize: str | None = None,
         mount: Mount = NO_MOUNT,
-        int8: bool = HAS_DOT_PRODUCT,
+        int8: bool = INT8_PAYS,
     ) -> None:
         self.manifest = archive.manifest
         self.labels = archive.manifest.labels

@@ -15,6 +15,7 @@ from edgescene.timeline.partition import Partition, Span
 from edgescene.timeline.survey import Grid, Sample, filled, survey
 
 _BRIEF = 2.5e8  # pixels: four seconds of 1080p
+_PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
 Look = Callable[[Frame], Sample]
 Keyed = tuple[Stretch, Sample]  # with what its key frame shows
 
@@ -64,8 +65,9 @@ def scenes(
 
 def _is_brief(video: Video) -> bool:
     """Then a few key frames are poor evidence, and decoding it all takes about a second."""
-    pixels = video.stream.width * video.stream.height * video.rate
-    return video.length is not None and pixels * video.length < _BRIEF
+    if video.length is None:
+        return video.path.stat().st_size * _PIXELS_A_BYTE < _BRIEF
+    return video.stream.width * video.stream.height * video.rate * video.length < _BRIEF
 
 
 def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Sample, None, None]:

@@ -56,7 +56,7 @@ def to_frame(decoded: av.VideoFrame, time: float, display: Display) -> Frame:
 def _orientation(decoded: av.VideoFrame) -> Matrix | None:
     """The turn or mirror that the display matrix asks for, as `Frame.orientation`."""
     # `decoded.side_data` would tie the frame into a cycle, and its megabytes would linger.
-    display = SideDataContainer(decoded).get("DISPLAYMATRIX")
+    display = SideDataContainer(decoded).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if display is None:
         return None
     # FFmpeg multiplies row vectors, stored to upright. For a turn or a mirror, the same numbers
