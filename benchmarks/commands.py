@@ -1,10 +1,12 @@
 """Whole commands: how soon they answer, and how much memory they hold."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from benchmarks.timing import interleaved, report
+from edgescene.cache import cache_folder
 from edgescene.sources.sample import PHOTOGRAPH
 
 _EDGESCENE = Path(sys.executable).with_name("edgescene")
@@ -34,4 +36,7 @@ def memory(video: Path) -> None:
 
 
 def _run(*command: str | Path) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    # With compiled bytecode, as pip leaves an installation.
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache_folder() / "pyc")}
+    environment = os.environ | compiled
+    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout

@@ -67,7 +67,7 @@ class Observer:
         if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
             view = _turned_back(frame, view, roll)
         (first,) = self._compass.look(frame, view[None])
-        if roll is None and not first.blank:
+        if roll is None and not first.blank and first.up.real < _SURELY_UP:
             confidence, guess = cmath.polar(_up_in(frame, view, view, first))
             is_square = abs(math.remainder(guess, math.pi / 2)) < _SQUARE
             enough = _WORTH_IT_WHEN_SQUARE if is_square else _WORTH_A_SECOND_LOOK
