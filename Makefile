@@ -16,7 +16,7 @@ sample: install
 install: .venv/has-export
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest --numprocesses 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
 
 test-system: .venv/has-dev .venv/has-torch
 	$(BIN)/python -m pytest -m system

@@ -45,6 +45,7 @@ def run_here(
         if (outcome := journal.recall(key)) is None:
             # Each video gets threads for its share of all the bytes, so that all end together.
             own = min(max(round(2 * threads * sizes[index] / total), 1), threads)
+            own = threads if index >= len(files) - threads else own  # no file is left to idle ones
             journal.note(key, outcome := job.run(model, path, own, advance))
         advance(1)
         return outcome
