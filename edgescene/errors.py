@@ -1,5 +1,8 @@
 """Failures that a user can put right. Each message is one line: the cause, then the next step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class EdgesceneError(Exception):
     """The base of all of them."""
@@ -29,8 +32,13 @@ class OutputError(EdgesceneError):
     """A result cannot be written. An earlier file of that name is still whole."""
 
 
-def missing_extra(purpose: str, error: ModuleNotFoundError, extra: str) -> EdgesceneError:
-    return EdgesceneError(
-        f"{purpose} needs {error.name}, which is not installed; in edgescene's source folder, run"
-        f" `pip install '.[{extra}]'`"
-    )
+@contextmanager
+def needing_extra(purpose: str, extra: str) -> Iterator[None]:
+    """Around the import of what only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise EdgesceneError(
+            f"{purpose} needs {error.name}, which is not installed; in edgescene's source folder,"
+            f" run `pip install '.[{extra}]'`"
+        ) from error

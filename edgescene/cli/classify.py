@@ -18,7 +18,7 @@ from edgescene.batch.local import run_here
 from edgescene.cli import options
 from edgescene.cli.footer import Footer, erase
 from edgescene.cli.messages import complain, wrong_usage
-from edgescene.errors import missing_extra
+from edgescene.errors import needing_extra
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
@@ -210,8 +210,6 @@ def _outcomes(
 ) -> Generator[Outcome, None, None]:
     if scheduler is None:
         return run_here(job, model, files, threads, journal, progress)
-    try:
+    with needing_extra("--scheduler", "cluster"):
         from edgescene.batch.cluster import run_on_cluster
-    except ModuleNotFoundError as error:
-        raise missing_extra("--scheduler", error, "cluster") from error
     return run_on_cluster(scheduler, job, files, journal, progress)

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import ExitStack
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,12 +11,8 @@ from edgescene.atomic import replacing
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import wrong_usage
+from edgescene.errors import needing_extra
 from edgescene.outputs.text import for_terminal
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
 
 
 def evaluate(
@@ -40,7 +35,7 @@ def evaluate(
             metavar="KIND", help="affine, projective, crop, noise, roll, centre, dim, blur or jpeg."
         ),
     ] = None,
-    format: Format = Format.table,
+    format: options.TableOrJson = options.TableOrJson.table,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", readable=False, help="Also write a report.")
     ] = None,
@@ -54,7 +49,7 @@ def evaluate(
     lens: options.Lens = None,
 ) -> None:
     """Measure a model on labelled pictures, or cross-validate what `export` would make of them."""
-    with teaching.needing_extra("evaluate"):
+    with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
         from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
         from edgescene.evaluate.report import html_report
@@ -86,7 +81,7 @@ def evaluate(
             (result,) = evaluate_recipe(recipe, [distort], threads, progress)
         if draft:
             draft.write_text(html_report(result), "utf-8", "backslashreplace")
-    if format == Format.json:
+    if format == options.TableOrJson.json:
         print(json.dumps(result.summary(), ensure_ascii=False))
     else:
         _print(result.summary())

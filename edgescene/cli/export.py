@@ -7,6 +7,7 @@ import typer
 
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
+from edgescene.errors import needing_extra
 from edgescene.model.archive import BUILTIN
 from edgescene.outputs.text import for_terminal
 
@@ -41,7 +42,7 @@ def export(
     lens: options.Lens = None,
 ) -> None:
     """Teach your own labels, and write them as one model file."""
-    with teaching.needing_extra("export"):
+    with needing_extra("export", "export"):
         from edgescene.export.recipe import Recipe
         from edgescene.export.teach import teach
 

@@ -1,7 +1,6 @@
 """edgescene info"""
 
 import textwrap
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -15,23 +14,18 @@ from edgescene.outputs.text import for_terminal
 from edgescene.version import __version__
 
 
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-
-
 def info(
     file: Annotated[
         Path | None, typer.Argument(readable=False, help="The same as --model.")
     ] = None,
     model_file: options.ModelFile = None,
-    format: Format = Format.table,
+    format: options.TableOrJson = options.TableOrJson.table,
 ) -> None:
     """Describe a model: its labels, its accuracy and where it came from."""
     path = file or model_file
     model = load(path)
     manifest = model.manifest
-    if format == Format.json:
+    if format == options.TableOrJson.json:
         print(manifest.to_json())
         return
     rows = {

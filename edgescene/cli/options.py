@@ -31,6 +31,11 @@ else:
 METHODS = ", ".join(NORMALIZERS)
 
 
+class TableOrJson(StrEnum):
+    table = "table"
+    json = "json"
+
+
 class FlipWay(StrEnum):
     horizontal = "horizontal"
     vertical = "vertical"

@@ -1,14 +1,10 @@
 """The options that `export` and `evaluate` share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from edgescene.errors import missing_extra
 
 
 class KernelName(StrEnum):
@@ -53,11 +49,3 @@ Threads = Annotated[
         metavar="N", min=1, max=256, help="Files to read at once. The default is one a core."
     ),
 ]
-
-
-@contextmanager
-def needing_extra(command: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise missing_extra(command, error, "export") from error

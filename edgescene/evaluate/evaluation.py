@@ -32,9 +32,8 @@ class Evaluation:
     classes: Indices  # the right answers
     describer: Describer  # which can show again what was classified
     skipped: list[InputError]
-    untaught: Sequence[
-        bool
-    ] = ()  # for each picture of a label that the model lacks: is it unknown?
+    # For each picture of a label that the model lacks: is it unknown?
+    untaught: Sequence[bool] = ()
 
     @property
     def accuracy(self) -> float:

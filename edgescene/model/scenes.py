@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,13 +51,12 @@ def scenes(
         return Scenes(partition.spans(video.end), video.rate, fault)
 
     if not exhaustive:
-        with Video(path, fps, 1) as video, closing(_sparingly(video, look, grid, threads)) as cells:
-            try:
-                if not _is_brief(video):
-                    return divided(video, cells)
-            except NeedsEveryFrameError:
-                pass
+        with Video(path, fps, 1) as video:
             fps = video.rate  # so that an assumed rate is reported only once
+            if not _is_brief(video):
+                cells = _sparingly(video, look, grid, threads)
+                with suppress(NeedsEveryFrameError), closing(cells):
+                    return divided(video, cells)
     with Video(path, fps, threads) as video:
         middles = ((cell + 0.5) * grid.step for cell in itertools.count())
         return divided(video, map(look, video.on_screen(middles)))

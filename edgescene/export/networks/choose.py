@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from edgescene import cache
-from edgescene.errors import InputError, SettingsError, missing_extra
+from edgescene.errors import InputError, SettingsError, needing_extra
 from edgescene.export.dataset import Source
 from edgescene.export.examples import Progress
 from edgescene.export.frames import frames_of
@@ -86,12 +86,8 @@ def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
 
 
 def _with_torch(module: str) -> ModuleType:
-    try:
+    with needing_extra("any network but the built-in one and .onnx files", "torch"):
         return import_module(f"edgescene.export.networks.{module}")
-    except ModuleNotFoundError as error:
-        raise missing_extra(
-            "any network but the built-in one and .onnx files", error, "torch"
-        ) from error
 
 
 def _frames(sources: Sequence[Source]) -> list[Frame]:
