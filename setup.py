@@ -8,7 +8,12 @@ from setuptools import Extension, setup
 # No fused multiply-add, so that x86-64 and ARM compute the same numbers.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 MODULES = {
+    "edgescene.export._gram": "cython_ext/gram.pyx",
+    "edgescene.features._coding": "cython_ext/coding.pyx",
     "edgescene.features._processor": "cython_ext/processor.pyx",
+    "edgescene.features._texture": "cython_ext/texture.pyx",
+    "edgescene.features.local._invariants": "cython_ext/invariants.pyx",
+    "edgescene.features.local._surf": "cython_ext/surf.pyx",
     "edgescene.normalize._affine": "cython_ext/affine.pyx",
     "edgescene.normalize._resample": "cython_ext/resample.pyx",
     "edgescene.normalize._sides": "cython_ext/sides.pyx",

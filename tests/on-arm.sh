@@ -19,7 +19,8 @@ for release in ${releases:-bookworm trixie}; do
         for cpu in cortex-a72 cortex-a76; do
             echo "$release on $cpu"
             "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q -p no:cacheprovider \
-                tests/test_{resample,affine,outline,mount,model,live,timeline}.py -k 'not options_reach'
+                tests/test_{resample,affine,outline,mount,model,live,timeline,descriptors,encoders}.py \
+                -k 'not options_reach'
         done
     )
     rm -r "$copy"

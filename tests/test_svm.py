@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from edgescene.export import hinge
+from edgescene.export import forms, hinge
 from edgescene.export.calibration import Calibration, calibrate
 from edgescene.export.classifier import train
 from edgescene.export.dataset import Source
@@ -14,7 +14,7 @@ from edgescene.export.examples import Example
 from edgescene.export.folds import deal_folds
 from edgescene.export.kernels import KernelValues
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm import Design
+from edgescene.export.svm import Design, Problem, margins
 
 
 def examples_of(features, labels, files=None):
@@ -107,6 +107,39 @@ def test_a_single_recording_is_split_by_time():
 
 def test_calibration_finds_the_true_curve():
     random = np.random.default_rng(0)
-    margins = random.normal(size=(4000, 5))
-    classes = np.array([random.choice(5, p=row) for row in Calibration(4, 1.5)(margins)])
-    assert calibrate(margins, classes)[0] == pytest.approx((4, 1.5), rel=0.15)
+    scores = random.normal(size=(4000, 5))
+    classes = np.array([random.choice(5, p=row) for row in Calibration(4, 1.5)(scores)])
+    assert calibrate(scores, classes)[0] == pytest.approx((4, 1.5), rel=0.15)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 300), (290, 33), (513, 70)])
+def test_intersections_of_any_shape(shape):
+    rows = np.float32(np.random.default_rng(0).normal(size=shape))
+    expected, kernel = np.minimum(rows[:, None], rows).sum(axis=2), KernelValues("hik").fit(rows)
+    np.testing.assert_allclose(kernel.gram(), expected, atol=1e-3)
+    np.testing.assert_allclose(kernel.transform(rows[:5]), expected[:5], atol=1e-3)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "hik"])
+def test_both_forms_give_one_svm(kernel, monkeypatch):
+    random = np.random.default_rng(0)
+    classes = random.integers(0, 3, 160)
+    examples = examples_of(random.normal(size=(160, 400)) + 3 * np.eye(400)[classes], classes)
+    design = Design(("0", "1", "2"), (400,), kernel)
+    by_row = margins(Problem(examples[:120], design).solve(3), examples[120:])
+    monkeypatch.setattr(forms, "_MOST_ROWS", 0)
+    monkeypatch.setattr(forms, "ByRow", lambda rows, _: forms.ByFeature(rows, [], None))
+    by_feature = margins(Problem(examples[:120], design).solve(3), examples[120:])
+    np.testing.assert_allclose(by_row, by_feature, atol=0.02)
+
+
+@pytest.mark.parametrize("width", [20, 400])
+def test_held_out_labels_teach_nothing(width):
+    random = np.random.default_rng(0)
+    classes, features = random.integers(0, 2, 100), random.normal(size=(100, width))
+    rest, held, said = np.arange(70), np.arange(70, 100), []
+    for labels in (classes, np.concatenate([classes[rest], 1 - classes[held]])):
+        problem = Problem(examples_of(features, labels), Design(("0", "1"), (width,)))
+        problem.solve(10)
+        said.append(problem.held_out(10, rest, held))
+    np.testing.assert_array_equal(*said)

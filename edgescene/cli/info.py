@@ -35,6 +35,7 @@ def info(
             f"network {number}": _network(each, model)
             for number, each in enumerate(manifest.networks, 1)
         },
+        **({"descriptors": ", ".join(manifest.descriptors)} if manifest.descriptors else {}),
         "normalize": manifest.normalize,
         "classifier": manifest.classifier,
         "labels": str(len(manifest.labels)),

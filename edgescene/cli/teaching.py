@@ -32,14 +32,20 @@ Features = Annotated[
     typer.Option(
         metavar="NAME[+NAME]",
         help="builtin (the default), dinov2-small, places365-resnet18, places365-resnet50,"
-        " timm/NAME or FILE.onnx.",
+        " timm/NAME, FILE.onnx, or a descriptor: gist, hmax, lbp, lbp-uniform, lbp-hf, plbp,"
+        " centrist, object-bank, or sift, hog, surf, moment or scattering with -spm, -scspm, -llc"
+        " or -fv.",
     ),
 ]
-Kernel = Annotated[KernelName | None, typer.Option(help="The SVM's. The default is linear.")]
+Kernel = Annotated[
+    KernelName | None,
+    typer.Option(help="The SVM's. The default is linear, or what suits a descriptor."),
+]
 Copies = Annotated[
     int | None,
     typer.Option(
-        metavar="N", help="Tilted and distorted copies of each picture. The default is 1 to 6."
+        metavar="N",
+        help="Tilted and distorted copies of each picture. The default is 1 to 6 with a network.",
     ),
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For the copies and the folds.")]

@@ -3,11 +3,13 @@
 import platform
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from edgescene.device.doctor import temperature
+from edgescene.features.grey import greys_of
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.model import Model
 from edgescene.normalize.likeness import thumbnail
@@ -29,7 +31,9 @@ def machine(model: Model, threads: int) -> dict[str, str]:
         + (f", {degrees:.0f} °C" if degrees else ""),
         "System": f"{platform.system()} {platform.release()}, Python {platform.python_version()}",
         "Software": f"edgescene {__version__}, onnxruntime {RUNTIME_VERSION}",
-        "Model": " + ".join(each.name for each in model.manifest.networks)
+        "Model": " + ".join(
+            [*(e.name for e in model.manifest.networks), *model.manifest.descriptors]
+        )
         + f", {'int8' if model.runs_int8 else 'float32'}"
         + f", normalize {model.method}, threads {threads}",
     }
@@ -38,7 +42,8 @@ def machine(model: Model, threads: int) -> dict[str, str]:
 def stage_times(model: Model) -> dict[str, np.ndarray]:
     """Milliseconds for each round, on a 640x480 YUV420 frame like a camera module's."""
     frame, normalize = _camera_frame(), normalizer(model.method)
-    networks, view = model.observer.networks, whole(frame)[None]
+    networks = list(dict.fromkeys([*model.observer.networks, model.observer.compass]))
+    view = whole(frame)[None]
     pictures = [next(each.prepare(frame, view)).copy() for each in networks]
     sight, turned = model.observer.look(frame), view @ levelled(0.6, 4 / 3)
     stages: dict[str, Callable[[], object]] = {
@@ -49,6 +54,10 @@ def stage_times(model: Model) -> dict[str, np.ndarray]:
             next(each.prepare(frame, turned)) for each in networks
         ],
         "Network": lambda: [each.describe(p) for each, p in zip(networks, pictures, strict=True)],
+        **{
+            each.name: partial(each.describe, greys_of(frame, view)[0])
+            for each in model.observer.descriptors
+        },
         "SVM": lambda: model.judge(sight),
         "Frame to label": lambda: model.classify(frame),
     }

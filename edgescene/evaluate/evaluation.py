@@ -14,11 +14,11 @@ from edgescene.evaluate.distortions import distortion
 from edgescene.export.dataset import read_dataset
 from edgescene.export.examples import Describer, Example, Progress
 from edgescene.export.folds import FOLDS, Indices
-from edgescene.export.material import Skipped, gather, identity_of
+from edgescene.export.material import Skipped, describer_like, gather
 from edgescene.export.recipe import Recipe
 from edgescene.export.validation import Answers, cross_validate
 from edgescene.model.archive import BUILTIN, read_archive
-from edgescene.model.model import load
+from edgescene.model.model import opened_model
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.parallel import cores
@@ -88,11 +88,13 @@ def evaluate_recipe(
     ]
     if any(len(version) != len(examples) for version in versions):
         raise InputError(f"{recipe.data}: changed while it was being read; evaluate it again")
-    subject = f"{recipe.features} with a {recipe.kernel} SVM, normalize {recipe.normalize}"
+    subject = f"{recipe.features} with the {design.kernel} kernel, normalize {recipe.normalize}"
     return [
         Evaluation(subject, design.labels, answers, design.classes(answers.examples), each, skipped)
         for each, answers in zip(
-            describers, cross_validate(examples, versions, design, recipe, progress), strict=True
+            describers,
+            cross_validate(examples, versions, design, recipe, threads, progress),
+            strict=True,
         )
     ]
 
@@ -108,7 +110,8 @@ def evaluate_model(
     seed: int = 0,
 ) -> Evaluation:
     """Pictures whose label the model lacks count as untaught scenes, which should be `unknown`."""
-    model, skipped = load(path, normalize=normalize), Skipped()
+    archive, skipped = read_archive(path or BUILTIN), Skipped()
+    model = opened_model(archive, path or BUILTIN, 1, normalize, mount)
     index = {label.casefold(): at for at, label in enumerate(model.labels)}
     index |= {label: at for at, label in enumerate(model.labels)}
 
@@ -116,9 +119,7 @@ def evaluate_model(
         return index.get(label, index.get(label.casefold(), -1))
 
     sources = read_dataset(data, skipped)
-    graphs = read_archive(path or BUILTIN).networks
-    identity = identity_of(model.manifest.networks, graphs, model.method, model.runs_int8)
-    describer = Describer(model.observer, identity, mount, 0, seed, distortion(distort))
+    describer = describer_like(model, archive)._replace(seed=seed, change=distortion(distort))
     if any(class_of(source.label) >= 0 for source in sources):
         examples = describer.all(sources, threads or cores(), skipped, progress)
     else:

@@ -8,6 +8,7 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from edgescene.export.calibration import Scores
 from edgescene.export.folds import Indices
+from edgescene.features.network import Features
 
 BINS = 10
 NAMES = ("accuracy", "precision", "recall", "f_measure", "auc")
@@ -76,3 +77,12 @@ def reliability(classes: Indices, probabilities: Scores) -> tuple[NDArray[np.int
 def calibration_error(classes: Indices, probabilities: Scores) -> float:
     counts, confidence, accuracy = reliability(classes, probabilities)
     return float(np.average(np.abs(confidence - accuracy), weights=counts))
+
+
+def separability(features: Features, classes: Indices) -> float:
+    """The S score: all of the features' scatter over that within labels, or 1 + equation 3.5."""
+    within = sum(
+        features[classes == each].var(axis=0, dtype=float).sum() * np.mean(classes == each)
+        for each in np.unique(classes)
+    )
+    return float(features.var(axis=0, dtype=float).sum() / within)

@@ -37,22 +37,21 @@ class Classifier(NamedTuple):
 
 def train(examples: Sequence[Example], design: Design, recipe: Recipe) -> Classifier:
     folds = deal_folds(examples, recipe.seed)
-    splits = [
-        (pick(examples, rest), pick(examples, held))
-        for rest, held in enough(folds, _ENOUGH_HELD_OUT)
-    ]
-    if not splits:  # one picture in all: nothing can be held out
-        splits = [(list(examples), list(examples))]
-    classes = design.classes([example for _, held in splits for example in held])
-    c, calibration = _best_c(splits, classes, design, (recipe.c,) if recipe.c else _CHOICES_OF_C)
+    everything = np.arange(len(examples))
+    # With one picture in all, nothing can be held out.
+    splits = enough(folds, _ENOUGH_HELD_OUT) or [(everything, everything)]
+    classes = design.classes(examples)[np.concatenate([held for _, held in splits])]
+    problem = Problem(examples, design)
+    c, calibration = _best_c(problem, splits, classes, (recipe.c,) if recipe.c else _CHOICES_OF_C)
 
     novelty = Novelty.of(examples, design)
     if recipe.unknown:
-        likeness = np.concatenate(
-            [Novelty.of(rest, design).likeness(held) for rest, held in splits]
-        )
-        novelty = novelty.tuned(likeness, classes, _REJECTED, bool(folds.split_by_time))
-    return Classifier(Problem(examples, design).solve(c), calibration, novelty)
+        likeness = [
+            Novelty.of(pick(examples, rest), design).likeness(pick(examples, held))
+            for rest, held in splits
+        ]
+        novelty = novelty.tuned(np.vstack(likeness), classes, _REJECTED, bool(folds.split_by_time))
+    return Classifier(problem.solve(c), calibration, novelty)
 
 
 def enough(folds: Folds, wanted: int) -> list[tuple[Indices, Indices]]:
@@ -67,16 +66,15 @@ def pick(examples: Sequence[Example], indices: Indices) -> list[Example]:
 
 
 def _best_c(
-    splits: list[tuple[list[Example], list[Example]]],
+    problem: Problem,
+    splits: list[tuple[Indices, Indices]],
     classes: Indices,
-    design: Design,
     choices: tuple[float, ...],
 ) -> tuple[float, Calibration]:
     """Judged by the calibrated loss, which moves smoothly where accuracy jumps."""
-    problems = [(Problem(rest, design), held) for rest, held in splits]
     best, least_loss = (choices[0], Calibration()), np.inf
     for c in choices:
-        scores = np.concatenate([margins(problem.solve(c), held) for problem, held in problems])
+        scores = np.concatenate([problem.held_out(c, *split) for split in splits])
         calibration, loss = calibrate(scores, classes)
         if loss > _WORTHWHILE * least_loss:
             break

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,13 @@ from edgescene.errors import IncompleteVideoError, InputError
 from edgescene.export.copies import copies, copies_for
 from edgescene.export.dataset import Skip, Source
 from edgescene.export.frames import frames_of
+from edgescene.features import grey
 from edgescene.features.network import Features
 from edgescene.features.observer import Observer, Sight
 from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.parallel import threaded
 from edgescene.sources.files import is_still
-from edgescene.sources.frame import Frame, Matrix
+from edgescene.sources.frame import Frame, Pixels
 from edgescene.sources.opening import sha256_of
 
 # Called with the name of a stage and the share of it that is done.
@@ -34,6 +35,8 @@ class Example(NamedTuple):
     copies: Features  # (copies, width), only ever trained on
     blank: bool
     up: complex
+    signature: Features | None = None  # the compass's features, unless `seen` is just those
+    greys: Pixels | None = None  # of its views and then its copies, for descriptors yet to learn
 
     @property
     def label(self) -> str:
@@ -65,6 +68,7 @@ class Describer(NamedTuple):
     copies: int | None = 0
     seed: int = 0
     change: Change | None = None
+    keeps_greys: bool = False
 
     def all(
         self, sources: Sequence[Source], threads: int, skip: Skip, progress: Progress
@@ -102,11 +106,10 @@ class Describer(NamedTuple):
             if count is None:
                 count = copies_for(siblings) if is_still(source.path) else _COPIES_OF_A_VIDEO_FRAME
             digest, change = sha256_of(source.path), self.change and self.change.name
-            key = cache.key_of(
-                self.identity, self.mount.identity(), digest, source[2:], count, self.seed, change
-            )
+            how = self.identity, self.mount.identity(), count, self.seed, change, self.keeps_greys
+            key = cache.key_of(Example._fields, how, digest, source[2:])
             if (saved := cache.recall(key)) is not None:
-                return _unpacked(source, saved, self.observer.width), None
+                return _unpacked(source, saved), None
             random = self._random(digest, 1)
             for frame in self.frames(source, digest):
                 if stopping.is_set():
@@ -123,29 +126,48 @@ class Describer(NamedTuple):
     def _example(
         self, source: Source, frame: Frame, count: int, random: np.random.Generator
     ) -> Example:
-        sight = self.observer.look(frame)
-        size = max(network.size for network in self.observer.networks)
-        copied = np.empty((count, self.observer.width), np.float32)
-        upright: Matrix = sight.views[-1]
-        for row, (copy, view) in enumerate(copies(frame, upright, size, count, random)):
-            copied[row] = self.observer.describe(copy, view[None])
-        return Example(source, frame.time, sight.features, copied, sight.blank, sight.up)
+        observer = self.observer
+        sight = observer.look(frame)
+        made = copies(frame, sight.views[-1], observer.size, count, random)
+        others = [(copy, view[None]) for copy, view in made]
+        copied = np.array([observer.describe(*each) for each in others], np.float32)
+        example = Example(
+            source,
+            frame.time,
+            sight.features,
+            copied.reshape(count, observer.width),
+            sight.blank,
+            sight.up,
+        )
+        if self.keeps_greys:
+            greys = [grey.greys_of(*each) for each in [(frame, sight.views), *others]]
+            example = example._replace(greys=np.concatenate(greys))
+        if observer.descriptors or list(observer.networks) != [observer.compass]:
+            example = example._replace(signature=sight.signature)
+        return example
 
     def _random(self, digest: bytes, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, int.from_bytes(digest[:8])])
 
 
 def _packed(examples: list[Example]) -> bytes:
-    """A line of JSON, and then the features."""
-    facts = [(e.time, len(e.seen), len(e.copies), e.blank, e.up.real, e.up.imag) for e in examples]
-    rows = np.concatenate([rows for each in examples for rows in (each.seen, each.copies)])
-    return json.dumps(facts).encode() + b"\n" + rows.tobytes()
+    """A line of JSON, and then the arrays that it describes."""
+    facts, contents = [], []
+    for each in examples:
+        arrays = {name: got for name, got in each._asdict().items() if isinstance(got, np.ndarray)}
+        layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+        facts.append((each.time, each.blank, each.up.real, each.up.imag, layout))
+        contents += [array.tobytes() for array in arrays.values()]
+    return b"".join([json.dumps(facts).encode(), b"\n", *contents])
 
 
-def _unpacked(source: Source, saved: bytes, width: int) -> list[Example]:
-    facts, _, features = saved.partition(b"\n")
-    examples, rows = [], np.frombuffer(features, np.float32).reshape(-1, width)
-    for time, views, copied, blank, *up in json.loads(facts):
-        seen, others, rows = rows[:views], rows[views : views + copied], rows[views + copied :]
-        examples.append(Example(source, time, seen, others, blank, complex(*up)))
+def _unpacked(source: Source, saved: bytes) -> list[Example]:
+    facts, _, contents = saved.partition(b"\n")
+    examples, offset = [], 0
+    for time, blank, real, imaginary, layout in json.loads(facts):
+        arrays: dict[str, Any] = {}
+        for name, (kind, shape) in layout.items():
+            arrays[name] = np.ndarray(shape, kind, contents, offset)
+            offset += arrays[name].nbytes
+        examples.append(Example(source, time, blank=blank, up=complex(real, imaginary), **arrays))
     return examples

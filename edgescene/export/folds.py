@@ -59,7 +59,9 @@ def _groups(examples: Sequence[Example], members: list[Indices]) -> Indices:
         (index, first_of.setdefault(example.source.recording(), index))
         for index, example in enumerate(examples)
     ]
-    features = np.array([example.seen.mean(axis=0) for example in examples])
+    features = np.array(
+        [e.seen.mean(axis=0) if e.signature is None else e.signature for e in examples]
+    )
     features -= features.mean(axis=0)
     normalize(features, copy=False)
     for own in members:

@@ -4,12 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from onnx import TensorProto
-from scipy.spatial.distance import cdist
 from skl2onnx import update_registered_converter
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from edgescene.export import _gram
 from edgescene.features.network import Features
+
+_BLOCK = 256  # supports and features at a time, which then stay in the processor's cache
 
 
 class KernelValues(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -28,8 +30,37 @@ class KernelValues(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, rows: Features) -> Features:
         if self.kernel == "rbf":
             return np.asarray(np.exp(rows @ self.supports_.T - 1))
-        sums = rows.sum(axis=1)[:, None] + self.supports_.sum(axis=1)
-        return np.asarray((sums - cdist(rows, self.supports_, "cityblock")) / 2, np.float32)
+        return np.hstack([_intersections(rows, each) for _, each in self._blocks()])
+
+    def gram(self) -> Features:
+        """The values among the supports, at half the cost of `transform`."""
+        if self.kernel == "rbf":
+            return self.transform(self.supports_)  # NumPy sees the symmetry
+        gram = np.empty((len(self.supports_),) * 2, np.float32)
+        for first, block in self._blocks():
+            values = _intersections(self.supports_[first:], block)
+            gram[first:, first : first + _BLOCK] = values
+            gram[first : first + _BLOCK, first:] = values.T
+        return gram
+
+    def _blocks(self) -> list[tuple[int, Features]]:
+        firsts = range(0, len(self.supports_), _BLOCK)
+        return [(first, self.supports_[first : first + _BLOCK]) for first in firsts]
+
+
+def _intersections(rows: Features, supports: Features) -> Features:
+    if rows.shape[1:] != supports.shape[1:]:
+        raise ValueError(f"rows of shape {rows.shape} do not fit supports of {supports.shape}")
+    rows = np.ascontiguousarray(rows, np.float32)
+    padded = np.pad(supports, ((0, -len(supports) % _gram.PANEL_WIDTH), (0, 0)))
+    panels = padded.reshape(-1, _gram.PANEL_WIDTH, rows.shape[1]).transpose(0, 2, 1)
+    sums = np.zeros((len(rows), len(padded)), np.float32)
+    for first in range(0, rows.shape[1], _BLOCK):
+        part = slice(first, first + _BLOCK)
+        _gram.add_intersections(
+            rows[:, part], np.ascontiguousarray(panels[:, part], np.float32), sums
+        )
+    return sums[:, : len(supports)]
 
 
 def _shape(operator: Any) -> None:

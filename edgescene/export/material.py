@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +14,10 @@ from edgescene.export.examples import Describer, Example, Progress
 from edgescene.export.networks.choose import Choice, networks_for
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import Design
-from edgescene.model.archive import Graphs
+from edgescene.features.descriptors import FIXED, LEARNT
+from edgescene.model.archive import Archive, Arrays, Graphs
 from edgescene.model.manifest import NetworkEntry
+from edgescene.model.model import Model
 from edgescene.model.networks import observer_of
 
 log = logging.getLogger(__name__)
@@ -49,8 +51,8 @@ def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Pr
         skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
         del counts[label]
     require_two_labels(data, len(counts))
-    widths = tuple(network.width for network in describer.observer.networks)
-    design = Design(tuple(counts), widths, recipe.kernel)
+    awaited = tuple(name for name in recipe.names if name in LEARNT)
+    design = Design(tuple(counts), describer.observer.widths, recipe.chosen_kernel, awaited)
     return Material(
         networks, describer, [each for each in examples if each.label in counts], design
     )
@@ -59,16 +61,36 @@ def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Pr
 def describer_of(networks: list[Choice], recipe: Recipe, int8: bool = False) -> Describer:
     """In float32 unless told, so that a recipe gives the same model on any workstation."""
     entries, graphs = [each.entry for each in networks], [each.graphs for each in networks]
-    observer = observer_of(entries, graphs, recipe.normalize, int8=int8)
-    identity = identity_of(entries, graphs, recipe.normalize, int8)
-    return Describer(observer, identity, recipe.mount, recipe.copies, recipe.seed)
+    fixed: dict[str, Arrays] = {name: {} for name in recipe.names if name in FIXED}
+    return Describer(
+        observer_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
+        _identity(entries, graphs, recipe.normalize, int8, fixed),
+        recipe.mount,
+        recipe.chosen_copies,
+        recipe.seed,
+        keeps_greys=any(name in LEARNT for name in recipe.names),
+    )
 
 
-def identity_of(
-    entries: Sequence[NetworkEntry], graphs: Sequence[Graphs], method: str, int8: bool
+def describer_like(model: Model, archive: Archive) -> Describer:
+    """One that sees what a model, opened from this archive, sees."""
+    entries, method = model.manifest.networks, model.method
+    identity = _identity(entries, archive.networks, method, model.runs_int8, archive.descriptors)
+    return Describer(model.observer, identity, model.mount)
+
+
+def _identity(
+    entries: Sequence[NetworkEntry],
+    graphs: Sequence[Graphs],
+    method: str,
+    int8: bool,
+    descriptors: Mapping[str, Arrays],
 ) -> str:
+    contents = [(int8 and each.int8) or each.float32 for each in graphs]
+    contents += [array.tobytes() for each in descriptors.values() for array in each.values()]
     return cache.key_of(
         [(entry.preprocessing, entry.gives_features) for entry in entries],
-        [hashlib.sha256((int8 and each.int8) or each.float32).hexdigest() for each in graphs],
+        [hashlib.sha256(each).hexdigest() for each in contents],
+        [*descriptors],
         method,
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
+from edgescene.features import descriptors
 from edgescene.model.prediction import Setting
 from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
@@ -14,7 +15,14 @@ from edgescene.sources.toml import read_toml
 
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")
+OBJECT_BANK = "object-bank"
 _MOST_COPIES = 24
+# As the thesis found best. The others are linear.
+_KERNELS: dict[str, Kernel] = {
+    **dict.fromkeys(["gist", "lbp-hf"], "rbf"),
+    **dict.fromkeys(["hmax", "lbp", "lbp-uniform", "plbp"], "hik"),
+    **{f"{local}-spm": "hik" for local in descriptors.LOCAL_FEATURES},
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Recipe:
     data: Path | None = None
     output: Path | None = None
     features: str = "builtin"
-    kernel: Kernel = "linear"
+    kernel: Kernel | None = None  # unless given, the one that suits the features
     c: float | None = None  # chosen by cross-validation unless given
     normalize: str = DEFAULT_NORMALIZER
     copies: int | None = None  # of each picture; unless given, more where a label has few
@@ -63,12 +71,12 @@ class Recipe:
         recipe = read_toml(path, cls)
         names = [
             str(path.parent / each) if each.endswith(NETWORK_FILES) else each
-            for each in recipe.networks
+            for each in recipe.names
         ]
         return dataclasses.replace(recipe, features="+".join(names))
 
     @property
-    def networks(self) -> list[str]:
+    def names(self) -> list[str]:
         """The parts of `features`. A plus sign in the name of a file's folder joins nothing."""
         names: list[str] = []
         for part in self.features.split("+"):
@@ -78,6 +86,20 @@ class Recipe:
             else:
                 names.append(part)
         return list(dict.fromkeys(name.strip() for name in names))
+
+    @property
+    def networks(self) -> list[str]:
+        return [name for name in self.names if name not in descriptors.NAMES]
+
+    @property
+    def chosen_kernel(self) -> Kernel:
+        return self.kernel or _KERNELS.get("+".join(self.names), "linear")
+
+    @property
+    def chosen_copies(self) -> int | None:
+        """The classic descriptors go without, as in the thesis."""
+        is_classic = set(self.networks) <= {OBJECT_BANK}
+        return 0 if self.copies is None and is_classic else self.copies
 
     @property
     def inputs(self) -> list[Path]:

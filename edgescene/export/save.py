@@ -10,6 +10,7 @@ from edgescene.export.classifier import Classifier
 from edgescene.export.examples import Example
 from edgescene.export.frames import frames_of
 from edgescene.export.svm_graph import svm_graph
+from edgescene.features.descriptors import Descriptor
 from edgescene.model.archive import Archive, Graphs, read_archive, write_archive
 from edgescene.model.manifest import Manifest
 from edgescene.model.model import Model
@@ -28,6 +29,7 @@ def save_checked(
     classifier: Classifier,
     examples: Sequence[Example],
     mount: Mount = NO_MOUNT,
+    descriptors: Sequence[Descriptor] = (),
 ) -> int:
     """Write `draft`, open it again, and give it many examples' features and a few of their files.
 
@@ -36,7 +38,8 @@ def save_checked(
     Raises:
         OutputError: if any answer differs from the fitted model's.
     """
-    write_archive(draft, Archive(manifest, networks, svm_graph(classifier)))
+    learnt = {each.name: each.arrays for each in descriptors}
+    write_archive(draft, Archive(manifest, networks, svm_graph(classifier), learnt))
     written = Model(read_archive(draft), mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
     answers = [written.judge(each.sight()) for each in chosen]

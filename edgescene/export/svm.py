@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from edgescene.export import hinge
 from edgescene.export.calibration import Scores
 from edgescene.export.examples import Example
-from edgescene.export.kernels import KernelValues
+from edgescene.export.forms import ROWS_AT_ONCE, form_for, parts
 from edgescene.export.recipe import Kernel
 from edgescene.features.network import Features
 
+Indices = NDArray[np.intp]
 _VARIANCE_FLOOR = 0.1  # times the median variance
-_MOST_SUPPORTS = 3000
-_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,8 @@ class Design:
     """What is decided before any picture is seen.
 
     Attributes:
-        widths: of each network's features. Every network gets the same say.
+        widths: of each network's and descriptor's features. All get the same say.
+        awaited: descriptors whose features are yet to be added, as they need a dictionary.
         balance: from 0, where each picture weighs the same, to 1, where each label does.
         basis: (width, directions). A linear SVM is then fitted along these directions only.
     """
@@ -34,67 +33,67 @@ class Design:
     labels: tuple[str, ...]
     widths: tuple[int, ...]
     kernel: Kernel = "linear"
+    awaited: tuple[str, ...] = ()
     balance: float = 1.0
     basis: Features | None = None
 
-    def classes(self, examples: Sequence[Example]) -> np.ndarray:
+    def classes(self, examples: Sequence[Example]) -> Indices:
         index = {label: position for position, label in enumerate(self.labels)}
         return np.array([index[example.label] for example in examples], np.intp)
 
 
 class Problem:
-    """A training set, prepared once to be solved for one C after another."""
+    """A training set, prepared once to be solved for one C and one split after another."""
 
     def __init__(self, examples: Sequence[Example], design: Design) -> None:
-        classes = design.classes(examples)
-        shares = [_shares(example) for example in examples]
-        lengths = [len(each) for each in shares]
-        weights = np.bincount(classes)[classes] ** -float(design.balance)
-        self._classes = classes.repeat(lengths)
-        self._costs = np.asarray(
-            (weights / weights.mean()).repeat(lengths) * np.concatenate(shares), np.float32
-        )
+        self._design, self._classes = design, design.classes(examples)
+        self._seen = np.array([len(example.seen) for example in examples])
+        self._lengths = self._seen + [len(example.copies) for example in examples]
+        self._firsts = self._lengths.cumsum() - self._lengths
+        self._shares = np.concatenate([*map(_shares, examples)])
+        self._starts: dict[bytes, Features] = {}
 
         rows = np.concatenate([each for e in examples for each in (e.seen, e.copies)])
         self._steps = _scaling(rows, design)
-        for part in _parts(rows):
+        for part in parts(rows):
             part[:] = make_pipeline(*self._steps).transform(part)
-
-        # The SVM is solved on (rows - mean) @ projection, and then written in terms of the rows.
-        self._projection: Features | None = None
-        if design.kernel != "linear":
-            seen_first = np.concatenate([np.arange(n) > 0 for n in lengths]).argsort(kind="stable")
-            chosen = seen_first[:: -(-len(examples) // _MOST_SUPPORTS)][:_MOST_SUPPORTS]
-            kernel = KernelValues(design.kernel).fit(rows[chosen])
-            self._steps.append(kernel)
-            rows = np.concatenate([kernel.transform(part) for part in _parts(rows)])
-            self._projection = _whitening(rows[chosen])
-        elif design.basis is not None:
-            projection = design.basis * self._steps[0].scale_[:, None]
-            spread = (rows[:_ROWS_AT_ONCE] @ projection).std(axis=0) * np.sqrt(projection.shape[1])
-            self._projection = np.asarray(projection / spread, np.float32)
-        self._mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
-        rows -= self._mean
-        self._rows = rows if self._projection is None else rows @ self._projection
-        self._weights = np.zeros((self._rows.shape[1] + 1, len(design.labels)), np.float32)
+        basis = None if design.basis is None else design.basis * self._steps[0].scale_[:, None]
+        self._form = form_for(rows, self._firsts, design.kernel, basis)
 
     def solve(self, c: float) -> Pipeline:
-        self._weights = hinge.solve(self._rows, self._classes, c * self._costs, self._weights)
-        weights, intercepts = self._weights[:-1], self._weights[-1]
-        if self._projection is not None:
-            weights = self._projection @ weights
+        solution = self._solution(c, np.arange(len(self._classes)))
+        steps, weights, intercepts = self._form.decision(solution)
         svm, labels = LinearSVC(C=c), len(intercepts)
         kept = slice(1 if labels == 2 else 0, None)  # of two labels, scikit-learn scores the second
-        svm.coef_, svm.intercept_ = weights.T[kept], (intercepts - self._mean @ weights)[kept]
+        svm.coef_, svm.intercept_ = weights.T[kept], intercepts[kept]
         svm.classes_, svm.n_features_in_ = np.arange(labels), len(weights)
-        return make_pipeline(*self._steps, svm)
+        return make_pipeline(*self._steps, *steps, svm)
+
+    def held_out(self, c: float, rest: Indices, held: Indices) -> Scores:
+        """The margins of some examples, by an SVM that has learnt from the rest."""
+        scores = self._form.margins(self._solution(c, rest))
+        return np.array(
+            [scores[self._firsts[at] :][: self._seen[at]].mean(axis=0) for at in held], float
+        )
+
+    def _solution(self, c: float, taught: Indices) -> Features:
+        weights, classes = np.zeros(len(self._classes)), self._classes[taught]
+        weights[taught] = np.bincount(classes)[classes] ** -float(self._design.balance)
+        costs = c * (weights / weights[taught].mean()).repeat(self._lengths) * self._shares
+        # The last C's solution is a good start, but only that of the same split.
+        zeros = np.zeros((self._form.unknowns, len(self._design.labels)), np.float32)
+        start = self._starts.get(split := taught.tobytes(), zeros)
+        self._starts[split] = self._form.solve(
+            self._classes.repeat(self._lengths), costs.astype(np.float32), start
+        )
+        return self._starts[split]
 
 
 def margins(svm: Pipeline, examples: Sequence[Example]) -> Scores:
     """(examples, labels), each the mean over its views."""
     means = []
-    for first in range(0, len(examples), _ROWS_AT_ONCE):
-        seen = [example.seen for example in examples[first : first + _ROWS_AT_ONCE]]
+    for first in range(0, len(examples), ROWS_AT_ONCE):
+        seen = [example.seen for example in examples[first : first + ROWS_AT_ONCE]]
         scores, counts = svm.decision_function(np.concatenate(seen)), np.array([*map(len, seen)])
         scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
         means.append(np.add.reduceat(scores, counts.cumsum() - counts) / counts[:, None])
@@ -109,7 +108,7 @@ def _shares(example: Example) -> Scores:
 
 def _scaling(rows: Features, design: Design) -> list[StandardScaler | Normalizer]:
     scaler = StandardScaler()
-    for part in _parts(rows):
+    for part in parts(rows):
         scaler.partial_fit(part)
     blocks = np.split(scaler.var_, np.cumsum(design.widths)[:-1])
     # A unit that is all but silent on a few pictures must not swamp the rest when it fires.
@@ -120,13 +119,3 @@ def _scaling(rows: Features, design: Design) -> list[StandardScaler | Normalizer
         return [scaler]
     scaler.scale_ = spread * np.sqrt(widths)
     return [scaler, Normalizer().fit(rows[:1])]
-
-
-def _whitening(gram: Features) -> Features:
-    """Makes the kernel SVM a linear one. It is exact if every row is a support vector (Nyström)."""
-    steady = gram.astype(np.float64) + 1e-3 * np.eye(len(gram))
-    return np.asarray(solve_triangular(cholesky(steady), np.eye(len(gram))), np.float32)
-
-
-def _parts(rows: Features) -> list[Features]:
-    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))

@@ -8,6 +8,7 @@ from pathlib import Path
 from edgescene.atomic import replacing
 from edgescene.errors import InputError, SettingsError
 from edgescene.export.classifier import train
+from edgescene.export.encoding import Encoding
 from edgescene.export.examples import Progress
 from edgescene.export.graphs import OLDEST_RUNTIME
 from edgescene.export.int8_trial import Int8Trial, try_int8
@@ -54,7 +55,7 @@ def teach(
 def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress) -> Report:
     skipped = Skipped()
     material = gather(data, recipe, threads, skipped, progress)
-    networks, _, examples, design = material
+    networks, describer, examples, design = material
     for label in recipe.settings.keys() - set(design.labels):
         raise SettingsError(
             f"[settings] names {label!r}, which is no label; {nearest(label, design.labels)}"
@@ -62,7 +63,9 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
 
     trial = try_int8(material, recipe, threads, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
-    answers = list(cross_validate(examples, versions, design, recipe, progress, _ENOUGH_TO_SCORE))
+    answers = cross_validate(
+        examples, versions, design, recipe, threads, progress, _ENOUGH_TO_SCORE
+    )
     classes = design.classes(answers[0].examples)
     hits, *int8_hits = (each.probabilities.argmax(axis=1) == classes for each in answers)
     if trial:
@@ -70,7 +73,10 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
         networks = trial.networks if trial.is_kept else networks
 
     progress("Fitting", 0)
-    classifier = train(examples, design, recipe)
+    encoding = Encoding.learn(examples, design, recipe.seed)
+    examples = encoding.apply(examples, threads)
+    classifier = train(examples, encoding.design, recipe)
+    descriptors = [*describer.observer.descriptors, *encoding.descriptors]
     pictures = Counter(example.label for example in examples)
     blanks = Counter(example.label for example in examples if example.blank)
     manifest = Manifest(
@@ -83,8 +89,9 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
         classifier=classifier.summary(design),
         accuracy=Accuracy(float(hits.mean()), len(hits), answers[0].method),
         oldest_runtime=OLDEST_RUNTIME,
+        descriptors=tuple(each.name for each in descriptors),
     )
     graphs = tuple(each.graphs for each in networks)
-    checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount)
+    checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount, descriptors)
     recall = {design.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
     return Report(manifest, pictures, recall, checked, skipped, trial)

@@ -1,15 +1,16 @@
-"""Cross-validation. Everything that is fitted, C and calibration too, is fitted inside the fold."""
+"""Cross-validation. Dictionaries, scaling, C and calibration are all fitted inside the fold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.export.calibration import Scores
-from edgescene.export.classifier import Classifier, enough, pick, train
+from edgescene.export.classifier import enough, pick, train
+from edgescene.export.encoding import Encoding
 from edgescene.export.examples import Example, Progress
-from edgescene.export.folds import FOLDS, Indices, deal_folds
+from edgescene.export.folds import FOLDS, Folds, Indices, deal_folds
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import Design
 
@@ -29,41 +30,49 @@ def cross_validate(
     versions: Sequence[Sequence[Example]],
     design: Design,
     recipe: Recipe,
+    threads: int,
     progress: Progress,
     wanted: int | None = None,
-) -> Iterator[Answers]:
+) -> list[Answers]:
     """Train on `examples`, and answer for each of their `versions`, such as distorted ones.
 
     With `wanted`, folds stop once so many examples have been held out.
     """
+
+    def answered(rest: Indices, held: Indices) -> list[tuple[Scores, Scores]]:
+        encoding = Encoding.learn(pick(examples, rest), design, recipe.seed)
+        classifier = train(encoding.apply(pick(examples, rest), threads), encoding.design, recipe)
+        tests = (encoding.apply(pick(version, held), threads) for version in versions)
+        return [(classifier.probabilities(t), classifier.novelty.strangeness(t)) for t in tests]
+
     folds = deal_folds(examples, recipe.seed)
-    splits = enough(folds, wanted or len(examples))
-    classifiers: list[Classifier] = []
-    for rest, _ in splits:
-        progress("Cross-validating", len(classifiers) / len(splits))
-        classifiers.append(train(pick(examples, rest), design, recipe))
+    splits, by_fold = enough(folds, wanted or len(examples)), []
+    for done, split in enumerate(splits):
+        progress("Cross-validating", done / len(splits))
+        by_fold.append(answered(*split))
 
-    count = len(np.unique(folds.of_example))
-    method = f"{count}-fold cross-validation"
-    if len(splits) < count:
-        method = f"{len(splits)} of {FOLDS} folds held out"
-    if folds.split_by_time:
+    held = np.concatenate([held for _, held in splits])
+    return [
+        Answers(
+            pick(version, held),
+            np.concatenate([probabilities for probabilities, _ in said]),
+            np.concatenate([strangeness > 0.5 for _, strangeness in said]),
+            folds.of_example[held],
+            _method(folds, len(splits)),
+        )
+        for version, *said in zip(versions, *by_fold, strict=True)
+    ]
+
+
+def _method(folds: Folds, used: int) -> str:
+    count, timed = len(np.unique(folds.of_example)), folds.split_by_time
+    method = (
+        f"{used} of {FOLDS} folds held out" if used < count else f"{count}-fold cross-validation"
+    )
+    if timed:
+        labels = ", ".join(timed) if len(timed) <= 4 else f"{len(timed)} labels"
         method += (
-            f"; optimistic, as the pictures of {_some_of(folds.split_by_time)} come from one"
-            " recording or view, which was split by time"
+            f"; optimistic, as the pictures of {labels} come from one recording or view, which was"
+            " split by time"
         )
-    for version in versions:
-        tests = [
-            (each, pick(version, held)) for each, (_, held) in zip(classifiers, splits, strict=True)
-        ]
-        yield Answers(
-            [example for _, held in tests for example in held],
-            np.concatenate([each.probabilities(held) for each, held in tests]),
-            np.concatenate([each.novelty.strangeness(held) > 0.5 for each, held in tests]),
-            np.repeat(range(len(tests)), [len(held) for _, held in tests]),
-            method,
-        )
-
-
-def _some_of(labels: list[str]) -> str:
-    return ", ".join(labels) if len(labels) <= 4 else f"{len(labels)} labels"
+    return method

@@ -1,16 +1,20 @@
-"""From a frame to features: the normalizer's views, levelled or chosen, through each network."""
+"""From a frame to features: the normalizer's views, levelled or chosen, and then described."""
 
 import cmath
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from edgescene.features import grey
 from edgescene.features.network import Features, Glance, Network
 from edgescene.normalize.methods import Use, normalizer
 from edgescene.normalize.views import QUARTER_TURNS, axes, levelled, shape, whole
 from edgescene.sources.frame import Frame, Matrix
+
+if TYPE_CHECKING:
+    from edgescene.features.descriptors import Descriptor
 
 # The network is trained to ignore a smaller roll, so turning that back would gain nothing.
 LEAST_ROLL = math.radians(25)
@@ -25,48 +29,59 @@ class Sight(NamedTuple):
     views: Matrix  # (views, 3, 3); the last is the one most likely to be upright
     up: complex  # cos + i sin of the scene's clockwise turn in the frame, times the confidence
     blank: bool
-    gist: Features | None = None  # the compass's features, which mean the same in every model
+    signature: Features | None = None  # the compass's features, which mean the same in every model
 
 
 class Observer:
     """The one path of teaching, evaluating and classifying. Threads may share it."""
 
-    def __init__(self, networks: Sequence[Network], compass: Network, method: str) -> None:
+    def __init__(
+        self,
+        networks: Sequence[Network],
+        compass: Network,
+        method: str,
+        descriptors: Sequence["Descriptor"] = (),
+    ) -> None:
         """`compass` says which way is up. It may be one of the `networks` that give features."""
-        self.networks, self._compass = networks, compass
-        self.width = sum(network.width for network in networks)
+        self.networks, self.compass, self.descriptors = networks, compass, descriptors
+        self.widths = (*(each.width for each in networks), *(each.width for each in descriptors))
+        self.width = sum(self.widths)
+        self.size = max((each.size for each in networks), default=grey.SIZE)  # of what it sees
         self._normalize = normalizer(method)
 
     def look(self, frame: Frame, roll: float | None = None) -> Sight:
         """`roll` is in radians. Without it, a frame that seems rolled gets more looks."""
-        views, use = self._normalize(frame)
-        if use is Use.LEVEL:
-            views, glances = self._level(frame, views[0], roll)
-        elif use is Use.CHOOSE:
-            views, glances = self._choose(frame, views)
-        else:
-            glances = list(self._compass.look(frame, views))
+        views, glances = self.views(frame, roll)
         upright = whole(frame)
         ups = [_up_in(frame, upright, *each) for each in zip(views, glances, strict=True)]
         features = self.describe(frame, views, glances)
         blank = all(each.blank for each in glances)
         return Sight(features, views, sum(ups) / len(ups), blank, glances[0].features)
 
+    def views(self, frame: Frame, roll: float | None = None) -> tuple[Matrix, list[Glance]]:
+        """Those to describe, and what the compass has made of each."""
+        views, use = self._normalize(frame)
+        if use is Use.LEVEL:
+            return self._level(frame, views[0], roll)
+        if use is Use.CHOOSE:
+            return self._choose(frame, views)
+        return views, list(self.compass.look(frame, views))
+
     def describe(self, frame: Frame, views: Matrix, seen: list[Glance] | None = None) -> Features:
-        """The networks' features side by side. `seen` is what the compass has made of the views."""
-        blocks = [
-            [
-                glance.features
-                for glance in (seen if seen and each is self._compass else each.look(frame, views))
-            ]
-            for each in self.networks
-        ]
-        return np.array(blocks[0]) if len(blocks) == 1 else np.concatenate(blocks, axis=1)
+        """All features side by side. `seen` is what the compass has made of the views."""
+        blocks = [np.empty((len(views), 0), np.float32)]
+        for network in self.networks:
+            glances = seen if seen and network is self.compass else network.look(frame, views)
+            blocks.append(np.array([glance.features for glance in glances]))
+        if self.descriptors:
+            greys = grey.greys_of(frame, views)
+            blocks += [each.describe_each(greys) for each in self.descriptors]
+        return np.concatenate(blocks, axis=1)
 
     def _level(self, frame: Frame, view: Matrix, roll: float | None) -> tuple[Matrix, list[Glance]]:
         if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
             view = _turned_back(frame, view, roll)
-        (first,) = self._compass.look(frame, view[None])
+        (first,) = self.compass.look(frame, view[None])
         if roll is None and not first.blank and first.up.real < _SURELY_UP:
             confidence, guess = cmath.polar(_up_in(frame, view, view, first))
             is_square = abs(math.remainder(guess, math.pi / 2)) < _SQUARE
@@ -82,7 +97,7 @@ class Observer:
     def _choose(self, frame: Frame, turns: Matrix) -> tuple[Matrix, list[Glance]]:
         """Each turn votes on how the first one lies, until one is plainly upright."""
         glances, vote = [], 0j
-        for quarters, glance in enumerate(self._compass.look(frame, turns)):
+        for quarters, glance in enumerate(self.compass.look(frame, turns)):
             if glance.up.real > _SURELY_UP:
                 return turns[quarters, None], [glance]
             glances.append(glance)

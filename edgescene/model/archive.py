@@ -1,16 +1,24 @@
-"""The model file: a zip of the manifest and ONNX graphs."""
+"""The model file: a zip of the manifest, ONNX graphs and plain arrays."""
 
+import io
+import os
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from edgescene.errors import ModelFileError
+from edgescene.features.network import Features
 from edgescene.model.manifest import FORMAT_VERSION, Manifest, NewerFormatError
 
 BUILTIN = Path(__file__).with_name("builtin.edgescene")
 _MANIFEST, _SVM = "manifest.json", "svm.onnx"
-_LARGEST_MEMBER = 2**31  # no ONNX file can be larger
+_LARGEST_UNPACKED, _LARGEST_MANIFEST = 4 * 10**9, 10**7  # bytes
+_BEST_PACKING = 50  # if someone has zipped it again; weights shrink by far less
+Arrays = Mapping[str, Features]
 
 
 class Graphs(NamedTuple):
@@ -25,6 +33,7 @@ class Archive:
     manifest: Manifest
     networks: tuple[Graphs, ...]  # in the manifest's order
     svm: bytes
+    descriptors: Mapping[str, Arrays] = field(default_factory=dict)  # what each has learnt
 
 
 def read_archive(path: Path) -> Archive:
@@ -34,12 +43,12 @@ def read_archive(path: Path) -> Archive:
         raise ModelFileError(f"{path}: {error.strerror}; check the path of the model") from error
     try:
         with file, zipfile.ZipFile(file) as zipped:
-            if any(member.file_size > _LARGEST_MEMBER for member in zipped.infolist()):
-                raise ValueError("a part is larger than 2 GB")
+            _check_size(zipped, os.fstat(file.fileno()).st_size)
             # A newer format may have other members, so its version is read first.
             manifest = Manifest.from_json(zipped.read(_MANIFEST))
             networks = (Graphs(*map(zipped.read, names)) for names in _network_members(manifest))
-            return Archive(manifest, tuple(networks), zipped.read(_SVM))
+            learnt = {name: _read_arrays(zipped, f"{name}/") for name in manifest.descriptors}
+            return Archive(manifest, tuple(networks), zipped.read(_SVM), learnt)
     except NewerFormatError as error:
         raise ModelFileError(
             f"{path}: the model has format {error}, newer than the {FORMAT_VERSION} that this"
@@ -56,10 +65,30 @@ def write_archive(path: Path, archive: Archive) -> None:
     contents = {_MANIFEST: archive.manifest.to_json().encode(), _SVM: archive.svm}
     for names, graphs in zip(_network_members(archive.manifest), archive.networks, strict=True):
         contents.update(zip(names, filter(None, graphs), strict=True))
+    for descriptor, arrays in archive.descriptors.items():
+        for name, array in arrays.items():
+            np.save(saved := io.BytesIO(), array)
+            contents[f"{descriptor}/{name}.npy"] = saved.getvalue()
     with zipfile.ZipFile(path, "w") as zipped:
         for name, content in contents.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
             zipped.writestr(zipfile.ZipInfo(name), content)
+
+
+def _check_size(zipped: zipfile.ZipFile, packed: int) -> None:
+    unpacked = sum(member.file_size for member in zipped.infolist())
+    if unpacked > _LARGEST_UNPACKED:
+        raise ValueError("it unpacks to more than 4 GB")
+    if unpacked > max(_BEST_PACKING * packed, _LARGEST_MANIFEST):
+        raise ValueError(f"it unpacks to more than {_BEST_PACKING} times its size")
+    if zipped.getinfo(_MANIFEST).file_size > _LARGEST_MANIFEST:
+        raise ValueError("its manifest is larger than 10 MB")
+
+
+def _read_arrays(zipped: zipfile.ZipFile, folder: str) -> Arrays:
+    names = [name for name in zipped.namelist() if name.startswith(folder) and name != folder]
+    arrays = {Path(name).stem: np.load(io.BytesIO(zipped.read(name))) for name in names}
+    return {name: np.ascontiguousarray(each, np.float32) for name, each in arrays.items()}
 
 
 def _network_members(manifest: Manifest) -> list[list[str]]:

@@ -58,10 +58,12 @@ class Manifest:
     classifier: str
     accuracy: Accuracy | None
     oldest_runtime: str  # of onnxruntime
+    descriptors: tuple[str, ...] = ()  # whose features follow those of the networks
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
-        texts = [*self.labels, self.classifier, self.accuracy.method if self.accuracy else ""]
+        texts = [*self.labels, *self.descriptors, self.classifier]
+        texts += [self.accuracy.method] if self.accuracy else []
         texts += [text for each in self.networks for text in (each.name, each.origin)]
         inputs = [each.preprocessing for each in self.networks]
         checks = {
@@ -71,7 +73,10 @@ class Manifest:
                 setting in ("indoor", "outdoor") for setting in self.settings.values()
             ),
             "its votes are not a count": type(self.setting_votes) is int and self.setting_votes > 0,
-            "no network gives features": any(each.gives_features for each in self.networks),
+            "descriptors repeat": len({*self.descriptors}) == len(self.descriptors),
+            "it has no network": self.networks,
+            "nothing gives features": self.descriptors
+            or any(each.gives_features for each in self.networks),
             "its preprocessing is not supported": all(
                 each == Preprocessing(each.size, each.crop) and 0 < each.crop <= 1
                 for each in inputs
@@ -94,6 +99,7 @@ class Manifest:
             raise NewerFormatError(stated["format_version"])
         values = _fields(cls, stated)
         values["labels"] = tuple(values["labels"])
+        values["descriptors"] = tuple(values["descriptors"])
         values["settings"] = dict(values["settings"])
         values["networks"] = tuple(map(_network_entry, values["networks"]))
         if values["accuracy"] is not None:

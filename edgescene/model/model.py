@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from edgescene.errors import InputError, ModelFileError
 from edgescene.features._processor import INT8_PAYS
@@ -16,12 +15,11 @@ from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
 from edgescene.model.networks import observer_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
-from edgescene.normalize.detail import read_enough
+from edgescene.normalize.detail import AnyPicture, as_frame
 from edgescene.normalize.methods import normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.sources.files import is_still
-from edgescene.sources.frame import Frame, Pixels
-from edgescene.sources.images import frame_of
+from edgescene.sources.frame import Frame
 from edgescene.timeline.roll import degrees
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 from edgescene.timeline.survey import Sample
@@ -46,16 +44,19 @@ class Model:
         self._threads = threads
         self.runs_int8 = int8 and any(each.has_int8 for each in self.manifest.networks)
         self.observer = observer_of(
-            self.manifest.networks, archive.networks, self.method, threads, int8
+            self.manifest.networks,
+            archive.networks,
+            self.method,
+            threads,
+            int8,
+            archive.descriptors,
         )
         self._svm = Session(archive.svm)
         shapes = [self._svm.input_shape, *self._svm.output_shapes.values()]
         if shapes != [(self.observer.width,), (len(self.labels),), (1,)]:
             raise ValueError("its manifest, networks and SVM do not fit together")
 
-    def classify(
-        self, picture: Pixels | Frame | Image.Image | AnyPath, *, roll: float | None = None
-    ) -> Prediction:
+    def classify(self, picture: AnyPicture, *, roll: float | None = None) -> Prediction:
         """Classify a uint8 RGB or grey array, a `Frame`, a Pillow image or a picture file.
 
         Args:
@@ -67,13 +68,15 @@ class Model:
         """
         if roll is not None and not math.isfinite(roll):
             raise ValueError(f"roll must be a number of degrees, not {roll}")
-        frame = self.mount.apply(_as_frame(picture, self.mount))
+        frame = self.mount.apply(as_frame(picture, self.mount))
         return self.judge(self.observer.look(frame, None if roll is None else math.radians(roll)))
 
     def judge(self, sight: Sight) -> Prediction:
         """The second half of `classify`, for what the observer has seen."""
         outputs = self._svm(sight.features)
         probabilities, strangeness = outputs[0][0], outputs[1].item()
+        if not math.isfinite(probabilities.sum() + strangeness + abs(sight.up)):
+            raise ModelFileError("the model gives scores that are not numbers; export it again")
         best = probabilities.argmax()
         label, confidence = self.labels[best], probabilities[best]
         if sight.blank and self.manifest.blank_is_unknown:
@@ -148,7 +151,7 @@ class Model:
     def _sample(self, frame: Frame) -> Sample:
         sight = self.observer.look(self.mount.apply(frame))
         prediction = self.judge(sight)
-        return Sample(frame.time, prediction.scores(), prediction.up(), sight.gist)
+        return Sample(frame.time, prediction.scores(), prediction.up(), sight.signature)
 
     def scene(self, index: int) -> tuple[str, Setting | None]:
         """The label and setting at an index of `Prediction.scores()`."""
@@ -176,8 +179,6 @@ def load(
     """
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be 1 or more, not {threads}")
-    if normalize is not None:
-        normalizer(normalize)  # a wrong name is the caller's fault, not the file's
     path = BUILTIN if path is None else Path(path)
     return opened_model(read_archive(path), path, threads or 1, normalize, mount)
 
@@ -186,6 +187,8 @@ def opened_model(
     archive: Archive, path: Path, threads: int, normalize: str | None, mount: Mount
 ) -> Model:
     """`path` is where the archive came from, for the messages."""
+    if normalize is not None:
+        normalizer(normalize)  # a wrong name is the caller's fault, not the file's
     try:
         return Model(archive, threads, normalize, mount)
     except ValueError as error:
@@ -195,17 +198,3 @@ def opened_model(
                 " upgrade onnxruntime"
             ) from error
         raise damaged(path, str(error)) from error
-
-
-def _as_frame(picture: Pixels | Frame | Image.Image | AnyPath, mount: Mount) -> Frame:
-    if isinstance(picture, Frame):
-        return picture
-    if isinstance(picture, np.ndarray):
-        return Frame.from_rgb(picture)
-    if isinstance(picture, Image.Image):
-        return frame_of(picture)
-    if isinstance(picture, str | os.PathLike):
-        return read_enough(Path(picture), mount)
-    raise TypeError(
-        f"give an array, a Frame, a Pillow image or a path, not {type(picture).__name__}"
-    )

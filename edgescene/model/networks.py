@@ -1,10 +1,10 @@
-"""A model file's networks, opened for this processor."""
+"""A model file's networks and descriptors, opened for this processor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edgescene.features.network import Network
 from edgescene.features.observer import Observer
-from edgescene.model.archive import Graphs
+from edgescene.model.archive import Arrays, Graphs
 from edgescene.model.manifest import NetworkEntry
 
 
@@ -14,6 +14,7 @@ def observer_of(
     method: str,
     threads: int = 1,
     int8: bool = False,
+    descriptors: Mapping[str, Arrays] | None = None,
 ) -> Observer:
     opened, describing = [], []
     for entry, both in zip(entries, graphs, strict=True):
@@ -24,4 +25,10 @@ def observer_of(
         if entry.gives_features:
             describing.append(network)
     compass = next((network for network in opened if network.knows_up), opened[0])
-    return Observer(describing, compass, method)
+    if not descriptors:
+        return Observer(describing, compass, method)
+    from edgescene.features.descriptors import Descriptor  # OpenCV is slow to load
+
+    return Observer(
+        describing, compass, method, [Descriptor(*each) for each in descriptors.items()]
+    )

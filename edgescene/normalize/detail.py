@@ -1,14 +1,33 @@
-"""Decoding a large photograph no finer than its view needs."""
+"""A caller's picture as a frame. A large photograph is decoded no finer than its view needs."""
 
+import os
 from pathlib import Path
 
-from edgescene.normalize.mount import Mount
-from edgescene.normalize.surround import surround_of
-from edgescene.sources.frame import Frame
-from edgescene.sources.images import read_image
+import numpy as np
+from PIL import Image
 
+from edgescene.normalize.mount import NO_MOUNT, Mount
+from edgescene.normalize.surround import surround_of
+from edgescene.sources.frame import Frame, Pixels
+from edgescene.sources.images import frame_of, read_image
+
+AnyPicture = Pixels | Frame | Image.Image | str | os.PathLike[str]
 # Pixels along the shorter side.
 _FOR_THE_WHOLE, _FOR_A_PART = 300, 1200
+
+
+def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT) -> Frame:
+    if isinstance(picture, Frame):
+        return picture
+    if isinstance(picture, np.ndarray):
+        return Frame.from_rgb(picture)
+    if isinstance(picture, Image.Image):
+        return frame_of(picture)
+    if isinstance(picture, str | os.PathLike):
+        return read_enough(Path(picture), mount)
+    raise TypeError(
+        f"give an array, a Frame, a Pillow image or a path, not {type(picture).__name__}"
+    )
 
 
 def read_enough(path: Path, mount: Mount) -> Frame:

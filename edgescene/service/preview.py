@@ -147,7 +147,7 @@ class Preview:
                     return _Reply(503, b"The camera is offline.\n")
                 frame, size = (
                     self._model.mount.apply(reading.frame),
-                    self._model.observer.networks[0].size,
+                    self._model.observer.size,
                 )
                 view = reading.prediction.views[-1]
                 pixels = (

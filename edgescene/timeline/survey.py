@@ -27,7 +27,9 @@ class Sample(NamedTuple):
     time: float
     scores: NDArray[np.float32]
     up: complex
-    gist: NDArray[np.float32] | None = None  # features whose cosine says how alike two frames look
+    signature: NDArray[np.float32] | None = (
+        None  # features whose cosine says how alike two frames look
+    )
 
 
 class Grid(NamedTuple):
@@ -61,9 +63,9 @@ class Grid(NamedTuple):
 def moved(first: Sample, second: Sample) -> float:
     """The share of probability that lies elsewhere in the second, unless that is mere wavering."""
     share = float(np.abs(first.scores - second.scores).sum() / 2)
-    if share < _LEAP and first.gist is not None and second.gist is not None:
-        lengths = np.linalg.norm(first.gist) * np.linalg.norm(second.gist)
-        if first.gist @ second.gist > _ALIKE * lengths:
+    if share < _LEAP and first.signature is not None and second.signature is not None:
+        lengths = np.linalg.norm(first.signature) * np.linalg.norm(second.signature)
+        if first.signature @ second.signature > _ALIKE * lengths:
             return 0
     return share
 
@@ -133,4 +135,4 @@ def filled(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Samp
             0.0 if after is before else max(moment - before.time, 0) / (after.time - before.time)
         )
         scores = before.scores + np.float32(share) * (after.scores - before.scores)
-        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.gist)
+        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.signature)

@@ -6,8 +6,8 @@ import numpy as np
 
 from edgescene.evaluate.distortions import distortion
 from edgescene.evaluate.measures import calibration_error
-from edgescene.export.examples import Change, Describer
-from edgescene.export.material import identity_of
+from edgescene.export.examples import Change
+from edgescene.export.material import describer_like
 from edgescene.model.archive import read_archive
 from edgescene.model.model import Model
 from edgescene.model.prediction import UNKNOWN, Prediction
@@ -23,10 +23,7 @@ def assess(path: Path, scenes: EverydayScenes, jobs: int, part: places.Part = "t
     def answers(
         pictures: dict[Path, str], change: Change | None = None, model: Model = model
     ) -> list[Prediction]:
-        identity = identity_of(
-            archive.manifest.networks, archive.networks, model.method, model.runs_int8
-        )
-        examples = described(Describer(model.observer, identity, change=change), pictures, jobs)
+        examples = described(describer_like(model, archive)._replace(change=change), pictures, jobs)
         return [model.judge(each.sight()) for each in examples]
 
     def hits(said: list[Prediction], pictures: dict[Path, str] = test, best: int = 1) -> np.ndarray:

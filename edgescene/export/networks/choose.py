@@ -15,7 +15,7 @@ from edgescene.export.examples import Progress
 from edgescene.export.frames import frames_of
 from edgescene.export.networks import places365
 from edgescene.export.networks.own_file import adapted
-from edgescene.export.recipe import Recipe
+from edgescene.export.recipe import OBJECT_BANK, Recipe
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, Archive, Graphs, read_archive
 from edgescene.model.manifest import NetworkEntry, Preprocessing
@@ -41,7 +41,7 @@ def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) 
 
 def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
     """A Places-CNN with the 365 labels that it was trained on."""
-    name, *others = recipe.networks
+    name, *others = recipe.names
     if others or not places365.is_named(name):
         raise SettingsError(
             "there is nothing to learn from; give --data FOLDER (only a Places-CNN has labels of"
@@ -64,6 +64,9 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
         origin = places365.origin(file)
         graph = _converted(origin, lambda: _with_torch("resnet").graph_of(file, _frames(sources)))
         return _choice(Path(name).name, origin, graph, places365.CROP)
+    if name == OBJECT_BANK:
+        graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
+        return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
     graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
     return _choice(name, f"{name}, from huggingface.co", graph)
 

@@ -1,7 +1,8 @@
 """DINOv2, and any of timm's models, from huggingface.co."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import timm
@@ -11,7 +12,8 @@ import transformers
 from edgescene.errors import SettingsError
 from edgescene.export.networks.from_torch import Standardize, checked, converted
 from edgescene.export.networks.places365 import NAMES
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import OBJECT_BANK, InputScale
+from edgescene.features import descriptors
 from edgescene.sources.frame import Frame
 from edgescene.sources.toml import nearest
 
@@ -32,15 +34,21 @@ class _Tokens(torch.nn.Module):
 
 
 def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
+    with fetching(name):
+        network, scale = _dino(name) or from_timm(name.removeprefix("timm/"))
+    module = torch.nn.Sequential(Standardize(scale), network)
+    return checked(converted(module, scale.size), module, frames)
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[None]:
     try:
-        network, scale = _dino(name) or _timm(name.removeprefix("timm/"))
+        yield
     except (OSError, RuntimeError) as error:
         cause = str(error).strip().splitlines()[0]
         raise SettingsError(
             f"{name}: cannot be fetched ({cause}); check the name and the network"
         ) from error
-    module = torch.nn.Sequential(Standardize(scale), network)
-    return checked(converted(module, scale.size), module, frames)
 
 
 def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
@@ -48,18 +56,18 @@ def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
     return (_Tokens(f"facebook/{found[1]}"), InputScale()) if found else None
 
 
-def _timm(name: str) -> tuple[torch.nn.Module, InputScale]:
+def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputScale]:
     if ":" in name or not timm.is_model(name):
         known = ["builtin", "dinov2-small", *NAMES]
-        guess = nearest(name, [*known, *timm.list_models()])
+        guess = nearest(name, [*known, OBJECT_BANK, *descriptors.NAMES, *timm.list_models()])
         raise SettingsError(
             f"no network is called {name!r}; "
             + (
                 guess
                 if guess.endswith("?")
-                else f"choose {', '.join(known)}, timm/NAME or FILE.onnx"
+                else f"choose {', '.join(known)}, timm/NAME, FILE.onnx or a descriptor"
             )
         )
-    network = timm.create_model(name, pretrained=True, num_classes=0)
+    network = timm.create_model(name, pretrained=True, num_classes=None if keep_classes else 0)
     stated: Any = network.pretrained_cfg
     return network, InputScale(stated["input_size"][-1], stated["mean"], stated["std"])

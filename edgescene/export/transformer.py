@@ -1,0 +1,62 @@
+"""Any choice of `--features` as a scikit-learn transformer."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from edgescene.export.dictionaries import learnt
+from edgescene.export.networks.choose import networks_for
+from edgescene.export.recipe import Recipe
+from edgescene.features.descriptors import LEARNT, NAMES
+from edgescene.features.grey import greys_of
+from edgescene.features.network import Features, Glance
+from edgescene.features.observer import Observer
+from edgescene.model.networks import observer_of
+from edgescene.normalize.detail import AnyPicture, as_frame
+from edgescene.normalize.views import whole
+from edgescene.sources.frame import Frame, Matrix
+
+
+class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """From pictures or their paths to rows of features: the networks', and then the descriptors'.
+
+    `fit` learns any dictionaries. Where a normalizer gives several views, a row is their mean.
+    """
+
+    def __init__(self, features: str = "builtin", normalize: str = "none", seed: int = 0) -> None:
+        self.features, self.normalize, self.seed = features, normalize, seed
+
+    def fit(self, pictures: Iterable[AnyPicture], labels: object = None) -> Self:
+        recipe = Recipe(features=self.features, normalize=self.normalize, seed=self.seed)
+        self.networks_ = networks_for(recipe, [], lambda stage, share: None)
+        greys, plain = [], self._opened({})
+        if any(name in LEARNT for name in recipe.names):
+            greys = [
+                greys_of(each, self._views(plain, each)[0])[0] for each in map(as_frame, pictures)
+            ]
+        names = [name for name in recipe.names if name in NAMES]
+        self.dictionaries_ = {name: learnt(name, greys, self.seed).arrays for name in names}
+        self._observer: Observer | None = None
+        return self
+
+    def transform(self, pictures: Iterable[AnyPicture]) -> Features:
+        check_is_fitted(self)
+        observer = self._observer = self._observer or self._opened(self.dictionaries_)
+        rows = [
+            observer.describe(e, *self._views(observer, e)).mean(0) for e in map(as_frame, pictures)
+        ]
+        return np.array(rows, np.float32).reshape(len(rows), observer.width)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_observer": None}  # an open network cannot be pickled
+
+    def _opened(self, dictionaries: dict[str, Any]) -> Observer:
+        entries, graphs = zip(*self.networks_, strict=True)
+        return observer_of(entries, graphs, self.normalize, descriptors=dictionaries)
+
+    def _views(self, observer: Observer, frame: Frame) -> tuple[Matrix, list[Glance]]:
+        """Without a normalizer, a descriptor need not wait for the network."""
+        return (whole(frame)[None], []) if self.normalize == "none" else observer.views(frame)

@@ -1,0 +1,1 @@
+"""The descriptors that have no counterpart among the local features and encoders."""

@@ -1,0 +1,56 @@
+"""Local binary patterns (Ojala and others, 2002), and three variants of their histogram."""
+
+import cv2
+import numpy as np
+
+from edgescene.features import _texture
+from edgescene.features.grey import SIZE, checked, floats
+from edgescene.features.network import Features
+from edgescene.sources.frame import Pixels
+
+_LEVELS = 5
+# The patterns with one run of ones, by its length and by where it starts.
+_RUNS = np.array(
+    [[(2**ones - 1) * 257 << start >> 8 & 255 for start in range(8)] for ones in range(1, 8)]
+)
+_OTHERS = np.setdiff1d(range(1, 255), _RUNS)
+
+
+def patterns(grey: Pixels, circular: bool = True) -> Pixels:
+    """The code of each pixel but the outermost, from its neighbours on a circle or a square."""
+    if grey.dtype != np.uint8 or grey.ndim != 2 or min(grey.shape) < 3:
+        raise ValueError(f"give grey bytes, 3x3 or more, not {grey.dtype} of shape {grey.shape}")
+    codes = np.empty(np.subtract(grey.shape, 2), np.uint8)
+    _texture.patterns(np.ascontiguousarray(grey), circular, codes)
+    return codes
+
+
+def histogram(codes: Pixels) -> Features:
+    """The share of each of the 256."""
+    counts = np.zeros(256, np.float32)
+    _texture.count(codes, counts)
+    return floats(counts / codes.size)
+
+
+def lbp(grey: Pixels) -> Features:
+    return histogram(patterns(checked(grey)))
+
+
+def uniform_lbp(grey: Pixels) -> Features:
+    """59 shares: 56 runs, all zeros, all ones, and everything else."""
+    shares = lbp(grey)
+    return floats([*shares[_RUNS].ravel(), shares[0], shares[255], shares[_OTHERS].sum()])
+
+
+def lbp_hf(grey: Pixels) -> Features:
+    """38 values that an eighth of a turn leaves alone (Ahonen and others, 2009)."""
+    shares = uniform_lbp(grey)
+    return floats([*np.abs(np.fft.rfft(shares[:56].reshape(7, 8))).ravel(), *shares[56:]])
+
+
+def pyramid_lbp(grey: Pixels) -> Features:
+    """A histogram for each of five levels of a Gaussian pyramid (Qian and others, 2011)."""
+    levels = [checked(grey)]
+    while len(levels[-1]) > SIZE >> _LEVELS - 1:
+        levels.append(np.asarray(cv2.pyrDown(levels[-1]), np.uint8))
+    return np.concatenate([histogram(patterns(each)) for each in levels])

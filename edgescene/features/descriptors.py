@@ -1,0 +1,89 @@
+"""The classic descriptors, by their names in `--features`."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from edgescene.features import encoders
+from edgescene.features.classic import centrist, gist, hmax, lbp
+from edgescene.features.encoders import Encoder
+from edgescene.features.grey import SIZE, grey_square
+from edgescene.features.local import hog, moments, scattering, sift, surf
+from edgescene.features.network import Features
+from edgescene.features.patches import Patches
+from edgescene.normalize.detail import AnyPicture
+from edgescene.sources.frame import Pixels
+
+Arrays = Mapping[str, Features]
+
+
+class Stages(NamedTuple):
+    local: Callable[[Pixels], Patches]
+    encoder: type[Encoder]
+
+
+LOCAL_FEATURES: dict[str, Callable[[Pixels], Patches]] = {
+    "sift": sift.sift,
+    "hog": hog.hog,
+    "surf": surf.surf,
+    "moment": moments.moments,
+    "scattering": scattering.scattering,
+}
+ENCODERS: dict[str, type[Encoder]] = {
+    "spm": encoders.Spm,
+    "scspm": encoders.ScSpm,
+    "llc": encoders.Llc,
+    "fv": encoders.FisherVector,
+}
+FIXED: dict[str, Callable[[Pixels], Features]] = {
+    "gist": gist.gist,
+    "lbp": lbp.lbp,
+    "lbp-uniform": lbp.uniform_lbp,
+    "lbp-hf": lbp.lbp_hf,
+    "plbp": lbp.pyramid_lbp,
+}
+# These first learn a dictionary from the training pictures.
+LEARNT = {
+    "centrist": Stages(centrist.census_blocks, centrist.SpatialPca),
+    "hmax": Stages(hmax.c1_patches, hmax.Prototypes),
+    **{
+        f"{first}-{second}": Stages(local, encoder)
+        for first, local in LOCAL_FEATURES.items()
+        for second, encoder in ENCODERS.items()
+    },
+}
+NAMES = (*FIXED, *LEARNT)
+
+
+class Descriptor:
+    """From a picture to a vector. Threads may share it."""
+
+    def __init__(self, name: str, arrays: Arrays | None = None) -> None:
+        """`arrays` are what its encoder has learnt."""
+        if name not in NAMES:
+            raise ValueError(f"no descriptor is called {name!r}; choose from {', '.join(NAMES)}")
+        if name in LEARNT and not arrays:
+            raise ValueError(f"{name} needs a dictionary, which SceneFeatures or `export` learns")
+        self.name, self.arrays = name, dict(arrays or {})
+        noise = np.random.default_rng(0).integers(0, 256, (SIZE, SIZE), np.uint8)
+        try:
+            self.describe = FIXED[name] if name in FIXED else _encoding(LEARNT[name], self.arrays)
+            with np.errstate(all="ignore"):
+                trial = self.describe(noise)
+        except (IndexError, TypeError, ValueError) as error:
+            raise ValueError(f"the arrays of {name} do not fit it: {error}") from error
+        if trial.ndim != 1 or not np.isfinite(trial).all():
+            raise ValueError(f"the arrays of {name} give no features")
+        self.width = len(trial)
+
+    def __call__(self, picture: AnyPicture) -> Features:
+        return self.describe(grey_square(picture))
+
+    def describe_each(self, greys: Pixels) -> Features:
+        return np.array([*map(self.describe, greys)], np.float32).reshape(len(greys), self.width)
+
+
+def _encoding(stages: Stages, arrays: Arrays) -> Callable[[Pixels], Features]:
+    encoder = stages.encoder(**arrays)
+    return lambda grey: encoder(stages.local(grey))

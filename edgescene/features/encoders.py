@@ -1,0 +1,144 @@
+"""From a picture's patches to one vector. An encoder's fields are the arrays that it has learnt."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgescene.features import _coding
+from edgescene.features.grey import floats
+from edgescene.features.network import Features
+from edgescene.features.patches import Patches, unit
+from edgescene.features.pyramid import FINEST, cells_of, levels
+
+Words = NDArray[np.intc]
+NEIGHBOURS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder(ABC):
+    centre: Features  # (width,)
+    axes: Features  # (width, fewer or as many)
+
+    def __post_init__(self) -> None:
+        if self.axes.ndim != 2 or not 0 < self.axes.shape[1] <= len(self.axes):
+            raise ValueError("a projection is a matrix that keeps or lessens the width")
+
+    def projected(self, patches: Patches) -> Features:
+        return (patches.vectors - self.centre) @ self.axes
+
+    @abstractmethod
+    def __call__(self, patches: Patches) -> Features: ...
+
+
+@dataclass(frozen=True, eq=False)
+class WordEncoder(Encoder):
+    words: Features  # (count, projected width)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # The kernels trust this.
+        if self.words.ndim != 2 or not NEIGHBOURS <= len(self.words) <= _coding.LARGEST_DICTIONARY:
+            raise ValueError(f"a dictionary has {NEIGHBOURS} to {_coding.LARGEST_DICTIONARY} words")
+
+    @cached_property
+    def gram(self) -> Features:
+        return self.words @ self.words.T
+
+    @cached_property
+    def half_squares(self) -> Features:
+        return floats(np.square(self.words).sum(axis=1) / 2)
+
+    def _nearest(self, products: Features, count: int) -> Words:
+        found = np.zeros((len(products), count), np.intc)
+        _coding.nearest(products, self.half_squares, np.empty(count, np.float32), found)
+        return found
+
+    def _largest(self, words: Words, values: Features, places: Features) -> Features:
+        finest = np.zeros((FINEST, len(self.words)), np.float32)
+        _coding.pool_largest(words, values, cells_of(places), finest)
+        return levels(finest, np.max).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Spm(WordEncoder):
+    """How often each word is the nearest, in each cell (Lazebnik and others, 2006)."""
+
+    _WEIGHTS: ClassVar[Features] = floats([[0.25]] * 5 + [[0.5]] * FINEST)
+
+    def __call__(self, patches: Patches) -> Features:
+        nearest = self._nearest(self.projected(patches) @ self.words.T, 1)[:, 0]
+        bins = cells_of(patches.places) * len(self.words) + nearest
+        shares = np.bincount(bins, minlength=FINEST * len(self.words)) / max(len(bins), 1)
+        return (levels(floats(shares).reshape(FINEST, -1), np.sum) * self._WEIGHTS).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class ScSpm(WordEncoder):
+    """Each word's largest part in a sparse code, in each cell (Yang and others, 2009)."""
+
+    PENALTY: ClassVar[float] = 0.3  # twice theirs: as accurate, with half the work
+
+    def __call__(self, patches: Patches) -> Features:
+        return self._largest(*self.codes(unit(self.projected(patches))), patches.places)
+
+    def codes(self, vectors: Features) -> tuple[Words, Features]:
+        """The lasso's solution for each: its words and their weights, padded with zeros."""
+        words = np.zeros((len(vectors), _coding.LONGEST_CODE), np.intc)
+        values = np.zeros(words.shape, np.float32)
+        _coding.sparse_codes(vectors @ self.words.T, self.gram, self.PENALTY, words, values)
+        return words, values
+
+
+@dataclass(frozen=True, eq=False)
+class Llc(WordEncoder):
+    """The same, with each patch made of its nearest words (Wang and others, 2010)."""
+
+    RIDGE: ClassVar[float] = 1e-4
+
+    def __call__(self, patches: Patches) -> Features:
+        return self._largest(*self.codes(unit(self.projected(patches))), patches.places)
+
+    def codes(self, vectors: Features) -> tuple[Words, Features]:
+        """For each, the nearest words and the weights, adding up to 1, that best rebuild it."""
+        words = self._nearest(vectors @ self.words.T, NEIGHBOURS)
+        offsets = self.words[words] - vectors[:, None]
+        spreads = offsets @ offsets.transpose(0, 2, 1)
+        ridges = self.RIDGE * np.einsum("pww->p", spreads) + 1e-9
+        spreads += ridges[:, None, None] * np.eye(NEIGHBOURS, dtype=np.float32)
+        weights = np.linalg.solve(spreads, np.ones((*words.shape, 1), np.float32))[..., 0]
+        return words, floats(weights / weights.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class FisherVector(Encoder):
+    """How the patches would move a mixture's means and variances (Sánchez and others, 2013)."""
+
+    weights: Features  # (Gaussians,)
+    means: Features  # (Gaussians, projected width)
+    variances: Features
+
+    def __call__(self, patches: Patches) -> Features:
+        vectors = self.projected(patches)
+        powers = np.hstack([vectors, vectors * vectors, np.ones((len(vectors), 1), np.float32)])
+        shares = powers @ self._log_density
+        shares -= shares.max(axis=1, keepdims=True)
+        # Without the floor, the sums would be slowed by denormal numbers.
+        np.exp(np.maximum(shares, -30, out=shares), out=shares)
+        sums = shares.T @ (powers / shares.sum(axis=1, keepdims=True))
+        first, second, count = np.split(sums, [vectors.shape[1], -1], axis=1)
+
+        by_mean = (first - self.means * count) / np.sqrt(self.variances)
+        by_variance = (second - self.means * (2 * first - self.means * count)) / self.variances
+        slopes = np.hstack([by_mean, (by_variance - count) / 2**0.5]) / self.weights[:, None] ** 0.5
+        return unit(floats(np.sign(slopes) * np.sqrt(np.abs(slopes))).reshape(1, -1)).ravel()
+
+    @cached_property
+    def _log_density(self) -> Features:
+        """Takes a vector, its squares and a 1 to the logarithm of each weighted density."""
+        constants = (self.means**2 / self.variances + np.log(self.variances)).sum(axis=1) / 2
+        parts = self.means / self.variances, -0.5 / self.variances, np.log(self.weights) - constants
+        return floats(np.column_stack(parts).T)

@@ -1,0 +1,40 @@
+"""The grey square that every descriptor works on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgescene.normalize.detail import AnyPicture, as_frame
+from edgescene.normalize.resample import resample_each
+from edgescene.normalize.views import whole
+from edgescene.sources.frame import Frame, Matrix, Pixels
+
+SIZE = 256
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def grey_square(picture: AnyPicture) -> Pixels:
+    """All of anything that `Model.classify` takes, squeezed into the square."""
+    frame = as_frame(picture)
+    return greys_of(frame, whole(frame)[None]).reshape(SIZE, SIZE)
+
+
+def greys_of(frame: Frame, views: Matrix) -> Pixels:
+    """Shape (views, SIZE, SIZE)."""
+    greys = np.empty((len(views), SIZE, SIZE), np.uint8)
+    pictures = resample_each(frame, views, np.empty((3, SIZE, SIZE), np.float32))
+    for grey, picture in zip(greys, pictures, strict=True):
+        grey[:] = np.einsum("c,cyx->yx", _LUMA, picture) + 0.5
+    return greys
+
+
+def checked(grey: Pixels) -> Pixels:
+    """The kernels trust this."""
+    if grey.dtype != np.uint8 or grey.shape != (SIZE, SIZE):
+        raise ValueError(f"give {SIZE}x{SIZE} grey bytes, not {grey.dtype} of shape {grey.shape}")
+    return np.ascontiguousarray(grey)
+
+
+def floats(array: Any) -> NDArray[np.float32]:
+    return np.ascontiguousarray(array, np.float32)

@@ -1,0 +1,1 @@
+"""Features of small patches. An encoder makes one vector of a picture's patches."""

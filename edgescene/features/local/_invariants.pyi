@@ -1,0 +1,3 @@
+from edgescene.features.network import Features
+
+def of_each(masses: Features, whitenings: Features, out: Features) -> None: ...

@@ -1,0 +1,19 @@
+"""Histograms of oriented gradients (Dalal and Triggs, 2005)."""
+
+import cv2
+import numpy as np
+
+from edgescene.features import _texture
+from edgescene.features.grey import SIZE, checked, floats
+from edgescene.features.patches import Patches, on_grid, unit
+from edgescene.sources.frame import Pixels
+
+
+def hog(grey: Pixels) -> Patches:
+    """36 values for each 16x16 patch, every 8 pixels: 2x2 cells of 9 orientations."""
+    roots = np.sqrt(checked(grey), dtype=np.float32)
+    dx, dy = (floats(cv2.Sobel(roots, -1, x, 1 - x, ksize=1)) for x in (1, 0))
+    cells = np.zeros((SIZE // 8, SIZE // 8, 9), np.float32)
+    _texture.hog_cells(dx, dy, np.empty(SIZE, np.float32), np.empty(SIZE, np.intc), cells)
+    vectors, places = on_grid(cells, 2, 1)
+    return Patches(unit(np.minimum(unit(vectors), np.float32(0.2))), places)

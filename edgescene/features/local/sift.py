@@ -1,0 +1,30 @@
+"""Dense SIFT (Lowe, 2004; Lazebnik and others, 2006)."""
+
+import cv2
+import numpy as np
+
+from edgescene.features import _texture
+from edgescene.features.grey import SIZE, checked, floats
+from edgescene.features.patches import Patches, lengths, on_grid, unit
+from edgescene.sources.frame import Pixels
+
+_SMOOTHING = 0.8
+_FAINT = 40  # the length of a patch whose gradients are half a level a pixel
+_WINDOW = np.exp(-((np.arange(4) - 1.5) ** 2) / 8)  # a Gaussian of half the patch's width
+_WEIGHTS = floats(np.outer(_WINDOW, _WINDOW).repeat(8))
+
+
+def sift(grey: Pixels) -> Patches:
+    """128 values for each 16x16 patch, every 8 pixels: 4x4 cells of 8 directions."""
+    smooth = cv2.GaussianBlur(floats(checked(grey)), (5, 5), _SMOOTHING)
+    dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, ksize=1) for x in (1, 0))
+    strengths, angles = map(floats, cv2.cartToPolar(dx, dy))
+    cells = np.zeros((SIZE // 4 + 2, SIZE // 4 + 2, 8), np.float32)
+    _texture.sift_cells(strengths, angles * np.float32(4 / np.pi), cells)
+
+    vectors, places = on_grid(cells[1:-1, 1:-1], 4, 2)
+    vectors *= _WEIGHTS
+    # No single edge may make up much of a patch.
+    length = lengths(vectors)
+    clipped = unit(np.minimum(vectors, np.float32(0.2) * length, out=vectors))
+    return Patches(clipped * np.minimum(length / _FAINT, 1), places)
