@@ -23,7 +23,8 @@ def encode(path: Path, pictures: Iterable[np.ndarray], codec: str, options: dict
     draft, pictures = path.with_stem("draft-" + path.stem), iter(pictures)
     with av.open(draft, "w") as container:
         stream, first = container.add_stream(codec, RATE, options), next(pictures)
-        stream.width, stream.height, stream.thread_type = (
+        coded = stream.codec_context
+        coded.width, coded.height, coded.thread_type = (
             first.shape[1],
             len(first) * 2 // 3,
             "AUTO",

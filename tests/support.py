@@ -94,8 +94,8 @@ def write_video(
     tick = Fraction(1, 600)
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate=shots[0][2], options=encoder or {})
-        stream.height, stream.width = shots[0][0].shape[:2]
-        stream.pix_fmt = pixel_format
+        stream.codec_context.height, stream.codec_context.width = shots[0][0].shape[:2]
+        stream.codec_context.pix_fmt = pixel_format
         if len({rate for _, _, rate in shots}) > 1:
             stream.codec_context.time_base = tick
         if prepare:

@@ -66,7 +66,8 @@ def _is_brief(video: Video) -> bool:
     """Then a few key frames are poor evidence, and decoding it all takes about a second."""
     if video.length is None:
         return video.path.stat().st_size * _PIXELS_A_BYTE < _BRIEF
-    return video.stream.width * video.stream.height * video.rate * video.length < _BRIEF
+    coded = video.stream.codec_context
+    return coded.width * coded.height * video.rate * video.length < _BRIEF
 
 
 def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Sample, None, None]:

@@ -42,8 +42,9 @@ def write_movie(
         options = {"preset": "veryfast", "crf": "19"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
-        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+        coded = stream.codec_context
+        coded.height, coded.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
+        coded.pix_fmt, coded.time_base = "yuv420p", _TICK
         stream.codec_context.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
         track = _Track(container, opened.enter_context(Video(sound.video.path, rate)), sound)
 

@@ -49,7 +49,8 @@ class Video:
             self.container = opened.enter_context(open_container(self._file, path))
             self.stream = picture_stream(self.container, path)
             self._opened = opened.pop_all()
-        self.stream.thread_type, self.stream.codec_context.thread_count = "AUTO", threads
+        decoder = self.stream.codec_context
+        decoder.thread_type, decoder.thread_count = "AUTO", threads
         self.raw_rate = self._rate_if_raw(fps)
         self.rate = float(self.raw_rate or self.stream.guessed_rate or _FALLBACK_RATE)
         self.frame_length = 1 / self.rate  # of the latest packet, where packets state one
