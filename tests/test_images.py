@@ -119,6 +119,17 @@ def test_faults_are_named(tmp_path, photo):
             read_image(tmp_path / name)
 
 
+@pytest.mark.parametrize(("size", "opens"), [((16320, 12240), True), ((20000, 15000), False)])
+def test_a_phones_200_megapixels_open_and_far_more_is_refused(tmp_path, size, opens):
+    Image.new("L", size, 90).save(tmp_path / "big.jpg")
+    if opens:
+        frame = read_image(tmp_path / "big.jpg", 300)
+        assert (frame.width, frame.planes[0][0, 0, 0]) == (2040, 90)
+    else:
+        with pytest.raises(InputError, match="250 million"):
+            read_image(tmp_path / "big.jpg", 300)
+
+
 def test_folders_give_their_media_and_nothing_else(tmp_path, photo):
     wanted = ["A.JPG", "deep/er/b.mov", "no_extension", "photo.jpg", "wrong.dat"]
     hidden = ["._A.JPG", ".cache/c.jpg", "__MACOSX/d.jpg", "@eaDir/A.JPG/thumb.jpg"]

@@ -1,12 +1,14 @@
 """The one loader of still pictures, for classifying and for teaching."""
 
 import dataclasses
+import math
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from edgescene.errors import InputError
 from edgescene.sources.frame import Frame, Pixels, about_centre
@@ -14,6 +16,7 @@ from edgescene.sources.opening import open_file
 
 # Pillow knows more, but some of those start other programs or claim video files.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
+_LARGEST_JPEG = 250_000_000  # pixels; other formats keep Pillow's limit of 179 million
 # For each EXIF orientation, the matrix from upright directions to stored ones.
 _EXIF_AXES: dict[object, list[list[int]]] = {
     2: [[-1, 0], [0, 1]],
@@ -57,7 +60,10 @@ def read_image(path: Path, detail: int | None = None) -> Frame:
             f"{path}: not a picture that can be read; save it as JPEG or PNG"
         ) from error
     except Image.DecompressionBombError as error:
-        raise InputError(f"{path}: too many pixels ({error}); scale it down") from error
+        raise InputError(
+            f"{path}: too many pixels, as the limit is 250 million for a JPEG and"
+            f" {2 * (Image.MAX_IMAGE_PIXELS or 0) / 1e6:.0f} million otherwise; scale it down"
+        ) from error
     except Exception as error:  # Pillow's decoders raise all kinds
         raise InputError(f"{path}: damaged picture ({error}); copy or save it again") from error
 
@@ -81,6 +87,13 @@ def _to_rgb(image: Image.Image) -> Pixels:
 def _identify(file: BinaryIO) -> Image.Image:
     try:
         return Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        # Phones take 200 megapixels, and a JPEG is decoded at a fraction of its size.
+        file.seek(0)
+        with suppress(SyntaxError):  # it is no JPEG
+            if math.prod((jpeg := JpegImagePlugin.JpegImageFile(file)).size) <= _LARGEST_JPEG:
+                return jpeg
+        raise
     except UnidentifiedImageError:
         import pillow_heif  # slow to load, so only when nothing else fits
 
