@@ -1,9 +1,12 @@
 """ONNX Runtime, set up for a small machine. Import it from here only."""
 
 import os
+import re
 
 import numpy as np
 from numpy.typing import NDArray
+
+from edgescene.errors import ModelFileError
 
 # Read once, on import: without it the runtime reports usage over the network.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -11,6 +14,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 RUNTIME_VERSION: str = onnxruntime.__version__
+# A tensor that is kept in another file names it under this key. Protobuf lets a writer pad the
+# length before the key, which then ends in zero.
+_EXTERNAL_DATA = re.compile(rb"location(?<=[\x08\x00]location)")
 _FATAL_ONLY = 4  # failures reach us as exceptions; the runtime need not print them too
 
 
@@ -18,7 +24,10 @@ class Session:
     """A graph with one input. It and every output are float32, with a leading batch axis."""
 
     def __init__(self, graph: bytes, threads: int = 1) -> None:
+        if _EXTERNAL_DATA.search(graph):
+            raise ValueError("a graph must hold all of its weights, and this names another file")
         options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.load_model_format", "ONNX")
         options.intra_op_num_threads = threads
         options.log_severity_level = _FATAL_ONLY
         # Spinning threads would keep cores busy between frames.
@@ -42,5 +51,13 @@ class Session:
         self._outputs = list(self.output_shapes)
 
     def __call__(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-        results: list[NDArray[np.float32]] = self._session.run(self._outputs, {self._input: batch})
+        try:
+            results: list[NDArray[np.float32]] = self._session.run(
+                self._outputs, {self._input: batch}
+            )
+        except Exception as error:
+            cause = " ".join(str(error).split())
+            raise ModelFileError(
+                f"the model fails when it is run ({cause}); export it again"
+            ) from error
         return results
