@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from benchmarks import commands, geometry, kernels, live, pipeline, teaching, video
+from benchmarks import commands, descriptors, geometry, kernels, live, pipeline, teaching, video
 from edgescene.sources.images import read_image
 from edgescene.sources.sample import PHOTOGRAPH
 
@@ -32,6 +32,7 @@ PARTS = {
     "ten-shot": teaching.ten_shot,
     "export": teaching.export_from_clips,
     "scale": lambda data: [teaching.export_at_scale(data, count) for count in (2_000, 20_000)],
+    "descriptors": lambda data: descriptors.against_libraries(frame, data),
     "measures": geometry.measures,
     "curves": geometry.curves,
     "normalizers": lambda data: geometry.speed(frame, data),

@@ -1,0 +1,118 @@
+"""One training, and the answers to its questions. The parts are those of `edgescene evaluate`."""
+
+import dataclasses
+import time
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.thesis import datasets
+from benchmarks.thesis.plan import Question, Training
+from edgescene.evaluate.distortions import distortion
+from edgescene.evaluate.measures import separability
+from edgescene.export import damage
+from edgescene.export.classifier import Classifier, pick, train
+from edgescene.export.dataset import Source
+from edgescene.export.encoding import Encoding
+from edgescene.export.examples import Change, Describer, Example
+from edgescene.export.material import Skipped, describer_of
+from edgescene.export.networks.choose import networks_for
+from edgescene.export.recipe import Recipe
+from edgescene.export.svm import Design
+from edgescene.features.observer import Observer
+from edgescene.normalize.resample import upright_pixels
+from edgescene.normalize.views import whole
+from edgescene.sources.frame import Frame
+
+_TOO_WIDE_FOR_EVERY_VIEW = 20_000
+
+
+class Trial:
+    def __init__(self, training: Training, folder: Path) -> None:
+        self._recipe, self._method = Recipe(features=training.features), training.normalize
+        sources = datasets.sources_of(training.dataset, folder)
+        # The built-in network's features tell copies of a picture, so all get the same folds.
+        plain = _seen(_describer("builtin", "none", None), sources)
+        self._signatures = {each.source: each.seen[0] for each in plain}
+        self._rest, self._held = (
+            [each.source for each in pick(plain, part)]
+            for part in datasets.split(training.dataset, plain, training.fold)
+        )
+        self._network = "+".join(self._recipe.networks)
+        self._taught = self._examples(self._rest, training.normalize, None)
+        design = Design(
+            tuple(dict.fromkeys(each.label for each in plain)),
+            (self._taught[0].seen.shape[1],) if self._network else (),
+            awaited=tuple(each for each in self._recipe.names if each != self._network),
+        )
+        self._encoding = Encoding.learn(self._taught, design, 0)
+        self._classifiers: dict[str, Classifier] = {}
+        self._tests: dict[tuple, list[Example]] = {}
+
+    def answer(self, question: Question) -> float:
+        if question.measure == "milliseconds":
+            return self._milliseconds()
+        if question[1:] not in self._tests:
+            held = self._examples(self._held, question.normalize, question.distortion)
+            self._tests = {question[1:]: self._encoding.apply(held, 1)}
+        test, design = self._tests[question[1:]], self._encoding.design
+        if question.measure == "separability":
+            return separability(np.array([each.seen[0] for each in test]), design.classes(test))
+        if question.measure not in self._classifiers:
+            design = dataclasses.replace(design, kernel=question.measure)
+            self._classifiers[question.measure] = train(self._encoded, design, self._recipe)
+        said = self._classifiers[question.measure].probabilities(test).argmax(axis=1)
+        return float(np.mean(said == design.classes(test)))
+
+    @cached_property
+    def _encoded(self) -> list[Example]:
+        taught = self._taught
+        if sum(self._encoding.design.widths) > _TOO_WIDE_FOR_EVERY_VIEW:
+            views = [[at % len(each.seen)] for at, each in enumerate(taught)]
+            taught = [
+                each._replace(seen=each.seen[view], greys=each.greys[view])
+                for each, view in zip(taught, views, strict=True)
+            ]
+        return self._encoding.apply(taught, 1)
+
+    def _examples(self, sources: list[Source], method: str, kind: str | float | None) -> list:
+        """Pictures are looked at once for all descriptors, which then work on the grey squares."""
+        kept = slice(None if self._network else 0)
+        return [
+            each._replace(
+                seen=each.seen[:, kept],
+                copies=each.copies[:, kept],
+                signature=self._signatures[each.source],
+            )
+            for each in _seen(_describer(self._network or "builtin", method, kind), sources)
+        ]
+
+    def _milliseconds(self) -> float:
+        plain, times = _describer(self._network or "builtin", "none", None), []
+        networks = plain.observer.networks if self._network else []
+        observer = Observer(networks, plain.observer.compass, "none", self._encoding.descriptors)
+        for source in self._held[:: len(self._held) // 40 + 1]:
+            frame, started = next(plain.frames(source)), time.process_time()
+            observer.describe(frame, whole(frame)[None])
+            times.append(time.process_time() - started)
+        return float(np.median(times) * 1000)
+
+
+def _describer(network: str, method: str, kind: str | float | None) -> Describer:
+    recipe = Recipe(features=network, normalize=method, copies=0)
+    describer = describer_of(networks_for(recipe, [], lambda *_: None), recipe)
+    change = _noise(kind) if isinstance(kind, float) else distortion(kind)
+    return describer._replace(keeps_greys=True, change=change)
+
+
+def _noise(deviation: float) -> Change:
+    def apply(frame: Frame, random: np.random.Generator) -> Frame:
+        grey = upright_pixels(frame, 640).mean(axis=2).astype(np.uint8)
+        return Frame.from_rgb(damage.dim(grey, 1, 255 * deviation, random))
+
+    return Change(f"noise of {deviation}", apply)
+
+
+def _seen(describer: Describer, sources: list[Source]) -> list[Example]:
+    return describer.all(sources, 1, Skipped(), lambda *_: None)
