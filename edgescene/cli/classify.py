@@ -1,17 +1,16 @@
 """edgescene classify"""
 
-import shutil
-import sys
-import tempfile
 import unicodedata
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edgescene.atomic import cannot_write, replacing
+from edgescene.batch.destination import destination
+from edgescene.batch.inputs import Inputs, inputs_of
 from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.batch.local import run_here
@@ -25,7 +24,7 @@ from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.mount import Mount
 from edgescene.outputs.formats import BY_SUFFIX, FOR_ONE_VIDEO, Format, writing
 from edgescene.parallel import cores
-from edgescene.sources.files import find_media, is_still
+from edgescene.sources.files import is_still
 from edgescene.sources.toml import nearest
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
 
@@ -100,56 +99,36 @@ def classify(
     format = format or BY_SUFFIX.get(output.suffix.lower() if output else "", Format.table)
     mount, threads = options.mount(rotate, flip, region, lens), threads or cores()
     min_scene = DEFAULT_MIN_SCENE if min_scene is None else min_scene
+    model_file = model_file or BUILTIN
     with ExitStack() as opened:
-        piped = _spooled(opened, video_fps) if Path("-") in paths else None
-        found = [
-            each
-            for path in paths
-            for each in find_media(piped if piped and path == Path("-") else path)
-        ]
-        files = [each for each in found if isinstance(each, Path)]
+        inputs = opened.enter_context(inputs_of(paths, video_fps))
+        _check_usage(inputs, format, scheduler)
+        files = inputs.files
         if output:
-            options.protect_inputs(output, [*files, model_file or BUILTIN, *filter(None, [lens])])
-        if format in FOR_ONE_VIDEO and (len(found) != 1 or any(map(is_still, files))):
-            wrong_usage(
-                f"{format} describes one video; give just one, or choose csv, jsonl or html"
-            )
-        if piped and (scheduler or format == Format.otio):
-            wrong_usage("a cluster or an editor cannot find standard input; save it as a file")
+            options.protect_inputs(output, [*files, model_file, *filter(None, [lens])])
         videos = _video_outputs(files, split, annotate, mount) if split or annotate else None
-
-        job = Job(
-            read_archive(model_file or BUILTIN), normalize, mount, min_scene, video_fps, exhaustive
-        )
-        model = opened_model(job.archive, model_file or BUILTIN, 1, normalize, mount)
+        job = Job(read_archive(model_file), normalize, mount, min_scene, video_fps, exhaustive)
+        model = opened_model(job.archive, model_file, 1, normalize, mount)
         wanted = _labels(only, model)
-        journal = Journal(output, job.identity() if output else "")
-        stream = _open_output(output, opened, journal)
+
+        stream, journal = opened.enter_context(destination(output, job))
         footer = opened.enter_context(Footer(delay=1))
         write = opened.enter_context(writing(format, stream, model))
-        outcomes = _outcomes(
-            job,
-            model,
-            files,
-            threads,
-            scheduler,
-            journal,
-            lambda share: footer.progress("Classifying", share),
-        )
+        progress = partial(footer.progress, "Classifying")
+        outcomes = _outcomes(job, model, files, threads, scheduler, journal, progress)
         opened.enter_context(closing(outcomes))
 
         failed = answered = False
-        for path in found:
+        for path in inputs.found:
             records, fault = next(outcomes) if isinstance(path, Path) else ([], str(path))
             kept = [record for record in records if record["label"] in wanted]
+            is_nameless = path == inputs.piped and format != Format.html
             for record in kept:
-                if not output and sys.stdout.isatty():
+                if stream.isatty():
                     erase()
-                write(
-                    record | {"source": "-"} if path == piped and format != Format.html else record
-                )
+                write(record | {"source": "-"} if is_nameless else record)
             if videos and isinstance(path, Path) and kept and "start" in kept[0]:
-                videos.write(path, kept, lambda share: footer.progress("Writing video", share))
+                videos.write(path, kept, partial(footer.progress, "Writing video"))
             if fault:
                 complain(fault)
             failed, answered = failed or bool(fault), answered or bool(records)
@@ -160,13 +139,11 @@ def classify(
     raise typer.Exit(failed)
 
 
-def _spooled(opened: ExitStack, video_fps: float | None) -> Path:
-    """Standard input as a file, since an MP4 may keep its index at the end."""
-    path = Path(opened.enter_context(tempfile.TemporaryDirectory()), "stdin")
-    with path.open("wb") as file:
-        shutil.copyfileobj(sys.stdin.buffer, file)
-    # Motion JPEG begins just as a photograph does, so only a frame rate tells them apart.
-    return path.rename(path.with_suffix(".mjpeg")) if video_fps and is_still(path) else path
+def _check_usage(inputs: Inputs, format: Format, scheduler: str | None) -> None:
+    if format in FOR_ONE_VIDEO and (len(inputs.found) != 1 or any(map(is_still, inputs.files))):
+        wrong_usage(f"{format} describes one video; give just one, or choose csv, jsonl or html")
+    if inputs.piped and (scheduler or format == Format.otio):
+        wrong_usage("a cluster or an editor cannot find standard input; save it as a file")
 
 
 def _video_outputs(
@@ -186,17 +163,6 @@ def _labels(only: list[str] | None, model: Model) -> set[str]:
     for label in wanted - set(known):
         wrong_usage(f"the model has no label {label!r}; {nearest(label, known)}")
     return wanted
-
-
-def _open_output(output: Path | None, opened: ExitStack, journal: Journal) -> TextIO:
-    if output is None:
-        return sys.stdout
-    try:
-        opened.enter_context(journal)  # first, so that it goes only once the output is in place
-    except OSError as error:
-        raise cannot_write(output, error) from error
-    draft = opened.enter_context(replacing(output))
-    return opened.enter_context(draft.open("w", -1, "utf-8", "backslashreplace", newline=""))
 
 
 def _outcomes(
