@@ -8,9 +8,10 @@ from PIL import Image
 from edgescene import Frame
 from edgescene.device.loop import watch
 from edgescene.features.network import Network
+from edgescene.outputs.normalized import Normalized
 from edgescene.sources.video import Video
 from edgescene.timeline.roll import RollTracker
-from tests.support import BLACK, PALACE, seen, shared
+from tests.support import BLACK, PALACE, gap, seen, shared, shrunk
 
 
 def rolled_by(degrees):
@@ -85,6 +86,14 @@ def test_the_tracker_distrusts_an_unsure_estimate_and_crosses_180():
     assert tracker.expected() == 0
     tracker.feed(3, cmath.rect(0.9, math.radians(100)))
     assert tracker.expected() == pytest.approx(100)
+
+
+def test_normalize_does_not_turn_snow_over(model):
+    with Video(shared("data/video/snow_tree_portrait.mp4")) as video:
+        frames = list(video.samples(3))
+    assert any(abs(model.classify(each).roll) > 150 for each in frames)
+    for frame in frames:
+        assert gap(shrunk(Normalized(model).picture(frame)[0]), seen(frame)) < 3
 
 
 def test_snow_that_looks_like_sky_keeps_its_label(model):

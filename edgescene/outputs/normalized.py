@@ -19,7 +19,7 @@ from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame, Matrix, Pixels
 from edgescene.sources.images import read_image
 from edgescene.sources.video import Video
-from edgescene.timeline.roll import RollTracker
+from edgescene.timeline.roll import RollTracker, seems_upside_down
 
 _PICTURE_FORMATS = {
     ".png": "PNG",
@@ -79,7 +79,8 @@ class Normalized:
         view, up = candidates.views[0], 0j
         if candidates.use is not Use.AVERAGE:
             sight = self.model.observer.look(frame, None if roll is None else math.radians(roll))
-            view, up = sight.views[-1], sight.up
+            is_doubtful = candidates.use is Use.LEVEL and seems_upside_down(sight.up)
+            view, up = sight.views[0 if is_doubtful else -1], sight.up
         if self.sheet:
             others = [each for each in candidates.views if not np.allclose(each, view)]
             return _sheet(frame, [view, *(others if candidates.use is not Use.LEVEL else [])]), up

@@ -13,6 +13,10 @@ def degrees(up: complex) -> float | None:
     return math.degrees(cmath.phase(up)) if up else None
 
 
+def seems_upside_down(up: complex) -> bool:
+    return abs(cmath.phase(up)) >= _UPSIDE_DOWN
+
+
 class RollTracker:
     """A mean of recent estimates, each weighted by its confidence. They are `Prediction.up()`."""
 
@@ -24,7 +28,7 @@ class RollTracker:
         """The roll by which to level the next frame: 0 when unsure, and None before the first."""
         if self._time is None:
             return None
-        believable = abs(self._up) >= _SURE and abs(cmath.phase(self._up)) < _UPSIDE_DOWN
+        believable = abs(self._up) >= _SURE and not seems_upside_down(self._up)
         return degrees(self._up) if believable else 0.0
 
     def feed(self, time: float, up: complex) -> float | None:
