@@ -38,14 +38,15 @@ def write_movie(
         return
     with ExitStack() as opened:
         file = opened.enter_context(opened.enter_context(replacing(path)).open("wb"))
-        container = opened.enter_context(av.open(file, "w", CONTAINERS[path.suffix.lower()]))
+        container = av.open(file, "w", CONTAINERS[path.suffix.lower()])
+        opened.callback(_abandon, container)
         options = {"preset": "veryfast", "crf": "19"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         coded = stream.codec_context
         coded.height, coded.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
         coded.pix_fmt, coded.time_base = "yuv420p", _TICK
-        stream.codec_context.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
+        coded.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
         track = _Track(container, opened.enter_context(Video(sound.video.path, rate)), sound)
 
         last = -1
@@ -57,6 +58,12 @@ def write_movie(
             track.write_until(time + 1 / rate)
         container.mux(stream.encode())
         track.finish()
+        container.close()
+
+
+def _abandon(container: av.container.OutputContainer) -> None:
+    with suppress(av.FFmpegError):  # after a failed write, closing fails too and hides the cause
+        container.close()
 
 
 class _Track:

@@ -26,7 +26,7 @@ def read_toml(path: Path, record: type[Record]) -> Record:
         raise SettingsError(
             f"{path}: {error}; text goes in straight quotes, and paths take forward slashes"
         ) from error
-    except ValueError as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         raise SettingsError(f"{path}: {error}") from error
     return result
 
