@@ -67,8 +67,8 @@ def test_sift_is_like_that_of_opencv(grey):
     vectors, places = sift.sift(grey)
     # Its cells are 1.5 sizes wide, and its directions run the other way round.
     points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (places * 256 - 0.5).tolist()]
-    theirs = cv2.SIFT_create(sigma=0.95).compute(grey, points)[1].reshape(-1, 16, 8)
-    cosines = (unit(vectors) * unit(theirs[..., -np.arange(8)].reshape(-1, 128))).sum(axis=1)
+    theirs = cv2.SIFT_create(sigma=0.5).compute(grey, points)[1].reshape(-1, 16, 8)
+    cosines = (unit(vectors**2) * unit(theirs[..., -np.arange(8)].reshape(-1, 128))).sum(axis=1)
     assert np.median(cosines) > 0.98
 
 

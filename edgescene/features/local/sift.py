@@ -1,4 +1,6 @@
-"""Dense SIFT (Lowe, 2004; Lazebnik and others, 2006)."""
+"""Dense SIFT (Lowe, 2004; Lazebnik and others, 2006), as square roots (Arandjelović and
+Zisserman, 2012).
+"""
 
 import cv2
 import numpy as np
@@ -8,7 +10,6 @@ from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.patches import Patches, lengths, on_grid, unit
 from edgescene.sources.frame import Pixels
 
-_SMOOTHING = 0.8
 _FAINT = 40  # the length of a patch whose gradients are half a level a pixel
 _WINDOW = np.exp(-((np.arange(4) - 1.5) ** 2) / 8)  # a Gaussian of half the patch's width
 _WEIGHTS = floats(np.outer(_WINDOW, _WINDOW).repeat(8))
@@ -16,8 +17,8 @@ _WEIGHTS = floats(np.outer(_WINDOW, _WINDOW).repeat(8))
 
 def sift(grey: Pixels) -> Patches:
     """128 values for each 16x16 patch, every 8 pixels: 4x4 cells of 8 directions."""
-    smooth = cv2.GaussianBlur(floats(checked(grey)), (5, 5), _SMOOTHING)
-    dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, ksize=1) for x in (1, 0))
+    picture = floats(checked(grey))
+    dx, dy = (cv2.Sobel(picture, -1, x, 1 - x, ksize=1) for x in (1, 0))
     strengths, angles = map(floats, cv2.cartToPolar(dx, dy))
     cells = np.zeros((SIZE // 4 + 2, SIZE // 4 + 2, 8), np.float32)
     _texture.sift_cells(strengths, angles * np.float32(4 / np.pi), cells)
@@ -26,5 +27,5 @@ def sift(grey: Pixels) -> Patches:
     vectors *= _WEIGHTS
     # No single edge may make up much of a patch.
     length = lengths(vectors)
-    clipped = unit(np.minimum(vectors, np.float32(0.2) * length, out=vectors))
-    return Patches(clipped * np.minimum(length / _FAINT, 1), places)
+    np.minimum(vectors, np.float32(0.2) * length, out=vectors)
+    return Patches(unit(np.sqrt(vectors, out=vectors)) * np.minimum(length / _FAINT, 1), places)
