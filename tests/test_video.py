@@ -124,7 +124,8 @@ def test_damage_keeps_a_partial_timeline_and_is_reported(
 ):
     monkeypatch.setattr("edgescene.model.scenes._BRIEF", 0)  # as a long video is read
     moving = [(np.roll(shots[0], 40 * step, axis=1), 0.1, 10) for step in range(40)]
-    path = write_video(tmp_path / name, moving, options={"movflags": "faststart"})
+    index_first = {"movflags": "faststart"} if name.endswith("mp4") else None
+    path = write_video(tmp_path / name, moving, options=index_first)
     assert all(segment.complete for segment in model.timeline(path))
     whole = path.read_bytes()
     cut = len(whole) * 7 // 10
@@ -187,3 +188,13 @@ def test_real_clips_are_covered_without_gaps(model, name, seconds):
 def test_a_real_highway(model):
     segments = model.timeline(shared("data/video/highway_from_bridge.mp4"))
     assert [(each.label, each.setting) for each in segments] == [("highway", "outdoor")]
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(model, tmp_path, shots, palace):
+    def name_it(stream):
+        stream.metadata["title"] = "KXche"
+
+    path = write_video(tmp_path / "old.mkv", [(shots[0], 1, 10)], prepare=name_it)
+    assert b"KXche" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"KXche", "Küche".encode("latin-1")))
+    assert [each.label for each in model.timeline(path)] == [palace]

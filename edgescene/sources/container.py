@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -12,6 +12,17 @@ from edgescene.sources.files import is_motion_jpeg
 
 # FFmpeg would draw these text files as video.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+# Before version 19, PyAV refuses a video whose title is not UTF-8, unless told otherwise.
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+
+
+def demuxer(
+    source: str | BinaryIO, options: dict[str, str], timeout: float | None = None
+) -> InputContainer:
+    opened: InputContainer = av.open(
+        source, "r", container_options=options, timeout=timeout, **_ANY_TITLE
+    )
+    return opened
 
 
 def open_container(file: BinaryIO, path: Path) -> InputContainer:
@@ -20,7 +31,7 @@ def open_container(file: BinaryIO, path: Path) -> InputContainer:
     # With no protocol allowed, a playlist cannot make us read other files or the network.
     options = {"protocol_whitelist": "none"}
     try:
-        return av.open(nameless, "r", container_options=options, metadata_errors="replace")
+        return demuxer(nameless, options)
     except (av.FFmpegError, OSError) as error:
         raise _not_media(path) from error
 

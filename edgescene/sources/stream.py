@@ -6,6 +6,7 @@ from typing import Any
 import av
 
 from edgescene.errors import CameraError
+from edgescene.sources.container import demuxer
 from edgescene.sources.decoded import Display, to_frame
 from edgescene.sources.feed import READ_TIMEOUT, Feed, without_secrets
 from edgescene.sources.pace import sleep_until
@@ -19,12 +20,7 @@ _OPTIONS = {
 def stream_feed(url: str) -> Feed:
     name = without_secrets(url)
     try:
-        with av.open(
-            url,
-            container_options=_OPTIONS,
-            timeout=READ_TIMEOUT,
-            metadata_errors="replace",
-        ) as container:
+        with demuxer(url, _OPTIONS, READ_TIMEOUT) as container:
             if not container.streams.video:
                 raise CameraError(f"{name}: carries no video; check the address")
             is_recording = bool(container.duration)

@@ -102,7 +102,7 @@ class Video:
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
         origin, time = None, 0.0
         for decoded in self._decoded_frames():
-            if self.raw_rate or decoded.pts is None:
+            if self.raw_rate or decoded.time is None:
                 time = self.end
             else:
                 if origin is None or decoded.time - origin < time - CLOCK_RESET:
