@@ -1,14 +1,14 @@
 """The one loader of still pictures, for classifying and for teaching."""
 
 import dataclasses
-import math
+import threading
 import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from edgescene.errors import InputError
 from edgescene.sources.frame import Frame, Pixels, about_centre
@@ -17,6 +17,7 @@ from edgescene.sources.opening import open_file
 # Pillow knows more, but some of those start other programs or claim video files.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 _LARGEST_JPEG = 250_000_000  # pixels; other formats keep Pillow's limit of 179 million
+_CHANGING_LIMIT = threading.Lock()
 # For each EXIF orientation, the matrix from upright directions to stored ones.
 _EXIF_AXES: dict[object, list[list[int]]] = {
     2: [[-1, 0], [0, 1]],
@@ -89,16 +90,24 @@ def _identify(file: BinaryIO) -> Image.Image:
         return Image.open(file, formats=_FORMATS)
     except Image.DecompressionBombError:
         # Phones take 200 megapixels, and a JPEG is decoded at a fraction of its size.
-        file.seek(0)
-        with suppress(SyntaxError):  # it is no JPEG
-            if math.prod((jpeg := JpegImagePlugin.JpegImageFile(file)).size) <= _LARGEST_JPEG:
-                return jpeg
+        with suppress(UnidentifiedImageError):
+            return _large_jpeg(file)
         raise
     except UnidentifiedImageError:
         import pillow_heif  # slow to load, so only when nothing else fits
 
         pillow_heif.register_heif_opener()
         return Image.open(file, formats=("HEIF",))
+
+
+def _large_jpeg(file: BinaryIO) -> Image.Image:
+    """Pillow has one limit for the whole program, so it is raised only while the header is read."""
+    with _CHANGING_LIMIT:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, _LARGEST_JPEG // 2
+        try:
+            return Image.open(file, formats=("JPEG",))
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _to_8_bits(image: Image.Image) -> Pixels:
