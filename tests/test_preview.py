@@ -48,8 +48,10 @@ def test_health_metrics_and_the_host_check(odd_model):
         assert samples["edgescene_scene_confidence"].labels == {"label": HOSTILE}
         assert samples["edgescene_frames_total"].value >= 1
         assert get(port, "/state", Host=f"localhost:{port}")[0] == 200
-        for host in ("evil.example", "127.0.0.1.evil.example", "192.0.2.1", "[", ""):
+        for host in ("evil.example", "127.0.0.1.evil.example", "192.0.2.1"):
             assert get(port, "/frame.jpg", Host=host)[0] == 403
+        for malformed in ("[", ""):  # which newer servers refuse before we see them
+            assert get(port, "/frame.jpg", Host=malformed)[0] in (400, 403)
         assert (get(port, "/", "POST")[0], get(port, "/../preview.py")[0]) == (405, 404)
         assert "already in use" in only_message(
             edgescene("run", "--sample", "--preview-address", port)
