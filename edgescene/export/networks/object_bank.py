@@ -37,8 +37,12 @@ class _ObjectBank(torch.nn.Module):
     def _maps(self, picture: torch.Tensor) -> torch.Tensor:
         network: Any = self.classifier
         layer = network.forward_features(picture)
+        # The classifier was trained on means over a picture, and one position can make it explode.
+        # So it gets a window, and objects count by how they stand out from the others there.
+        layer = functional.avg_pool2d(layer, 3, 1, 1, count_include_pad=False)
         layer = network.act2(network.norm_head(network.conv_head(layer)))
-        return network.classifier(layer.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        scores = network.classifier(layer.permute(0, 2, 3, 1))
+        return functional.layer_norm(scores, scores.shape[-1:]).permute(0, 3, 1, 2)
 
 
 def graph_of(frames: Sequence[Frame]) -> bytes:
