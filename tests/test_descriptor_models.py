@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from edgescene import load
+from edgescene import SettingsError, load
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
 from edgescene.evaluate.measures import separability
 from edgescene.export import dictionaries, encoding
@@ -103,6 +103,12 @@ def test_a_descriptor_is_evaluated_with_its_kernel(data):
     summary = evaluate_recipe(Recipe(data, features="lbp"))[0].summary()
     assert "hik" in summary["subject"]
     assert summary["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("GIST", "gist"), ("lbp+sift_llc", "sift-llc")])
+def test_a_misspelt_descriptor_gets_the_nearest(data, typed, meant):
+    with pytest.raises(SettingsError, match=f"did you mean '{meant}'"):
+        evaluate_recipe(Recipe(data, features=typed))
 
 
 def test_no_dictionary_sees_its_held_out_pictures(data, monkeypatch):

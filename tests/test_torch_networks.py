@@ -14,6 +14,7 @@ from PIL import Image
 import edgescene
 from edgescene.errors import SettingsError
 from edgescene.export.networks import places365
+from edgescene.export.transformer import SceneFeatures
 from tests.support import FLOWER, PALACE, teach, write_dataset
 
 pytestmark = [pytest.mark.system, pytest.mark.filterwarnings("default")]
@@ -107,6 +108,18 @@ def test_a_hub_model_by_name_in_8_bits(data, tmp_path, name, width):
     assert report.int8.accuracy == (1, 1)
     model = edgescene.load(tmp_path / "model")
     assert (model.observer.width, model.classify(FLOWER).top(1)[0].label) == (width, "b")
+
+
+def test_object_bank_pools_each_objects_map():
+    (row,) = SceneFeatures("object-bank").fit_transform([FLOWER])
+    whole, quarters, sixteenths = (
+        each.reshape(1000, -1) for each in np.split(row[:21_000], [1000, 5000])
+    )
+    assert row.shape == (42_000,)
+    assert np.abs(row).max() < 10  # deviations above the other objects, where raw scores reach 400
+    np.testing.assert_array_equal(whole[:, 0], quarters.max(axis=1))
+    np.testing.assert_array_equal(whole[:, 0], sixteenths.max(axis=1))
+    assert 985 in np.argsort(-whole[:, 0])[:10]  # ImageNet's daisy
 
 
 def test_a_misspelt_name_gets_the_nearest(data, tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import difflib
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,7 @@ from edgescene.export.frames import frames_of
 from edgescene.export.networks import places365
 from edgescene.export.networks.own_file import adapted
 from edgescene.export.recipe import OBJECT_BANK, Recipe
+from edgescene.features.descriptors import NAMES
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, Archive, Graphs, read_archive
 from edgescene.model.manifest import NetworkEntry, Preprocessing
@@ -67,6 +69,9 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
     if name == OBJECT_BANK:
         graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
         return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
+    # Before torch is asked for, which a slip in one of our own names would not need.
+    for meant in difflib.get_close_matches(name.lower(), ["builtin", OBJECT_BANK, *NAMES], 1, 0.7):
+        raise SettingsError(f"no features are called {name!r}; did you mean {meant!r}?")
     graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
     return _choice(name, f"{name}, from huggingface.co", graph)
 

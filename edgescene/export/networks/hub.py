@@ -12,8 +12,7 @@ import transformers
 from edgescene.errors import SettingsError
 from edgescene.export.networks.from_torch import Standardize, checked, converted
 from edgescene.export.networks.places365 import NAMES
-from edgescene.export.recipe import OBJECT_BANK, InputScale
-from edgescene.features import descriptors
+from edgescene.export.recipe import InputScale
 from edgescene.sources.frame import Frame
 from edgescene.sources.toml import nearest
 
@@ -59,7 +58,7 @@ def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
 def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputScale]:
     if ":" in name or not timm.is_model(name):
         known = ["builtin", "dinov2-small", *NAMES]
-        guess = nearest(name, [*known, OBJECT_BANK, *descriptors.NAMES, *timm.list_models()])
+        guess = nearest(name, [*known, *timm.list_models()])
         raise SettingsError(
             f"no network is called {name!r}; "
             + (
