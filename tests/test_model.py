@@ -1,4 +1,5 @@
 import json
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,6 +63,16 @@ def test_blank_frames_are_unknown_but_dim_scenes_are_not(model):
         assert (prediction.label, prediction.setting) == ("unknown", None)
         assert prediction.top(1)[0].label in model.labels
     assert model.classify(PALACE // 10).label != "unknown"
+
+
+def test_a_waiting_model_leaves_the_processor_alone():
+    model, spent = edgescene.load(threads=2), 0
+    for _ in range(5):
+        model.classify(PALACE)
+        started = time.process_time() - time.thread_time()
+        time.sleep(0.05)
+        spent += time.process_time() - time.thread_time() - started
+    assert spent < 0.02
 
 
 def test_wrong_arguments_are_the_callers_error(model):

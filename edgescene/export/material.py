@@ -86,7 +86,7 @@ def _identity(
     int8: bool,
     descriptors: Mapping[str, Arrays],
 ) -> str:
-    contents = [(int8 and each.int8) or each.float32 for each in graphs]
+    contents = [each.chosen(int8) for each in graphs]
     contents += [array.tobytes() for each in descriptors.values() for array in each.values()]
     return cache.key_of(
         [(entry.preprocessing, entry.gives_features) for entry in entries],

@@ -27,6 +27,9 @@ class Graphs(NamedTuple):
     float32: bytes
     int8: bytes | None = None
 
+    def chosen(self, int8: bool) -> bytes:
+        return self.int8 if int8 and self.int8 is not None else self.float32
+
 
 @dataclass(frozen=True)
 class Archive:

@@ -18,7 +18,7 @@ def observer_of(
 ) -> Observer:
     opened, describing = [], []
     for entry, both in zip(entries, graphs, strict=True):
-        network = Network((int8 and both.int8) or both.float32, threads, entry.preprocessing.crop)
+        network = Network(both.chosen(int8), threads, entry.preprocessing.crop)
         if network.size != entry.preprocessing.size:
             raise ValueError("its manifest and networks do not fit together")
         opened.append(network)
