@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 from edgescene.features import encoders
 from edgescene.features.classic.centrist import SpatialPca
@@ -35,6 +36,8 @@ _SPARSE = (encoders.ScSpm, encoders.Llc)
 def learnt(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
     if name not in LEARNT:
         return Descriptor(name)
+    if not len(greys):
+        raise ValueError(f"{name} needs pictures to learn its dictionary from")
     local, encoder = LEARNT[name]
     random = np.random.default_rng(seed)
     chosen = random.permutation(len(greys))[:_PICTURES]
@@ -49,7 +52,11 @@ def learnt(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
     if encoder in _SPARSE:  # whitened half way, the words overlap less and code better
         axes = axes / (pca.explained_variance_ / pca.explained_variance_[0] + 1e-3) ** 0.25
     projected = floats((sample - centre) @ axes)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # k-means adds up its threads' sums in no fixed order, and one recipe must give one model.
+    with (
+        threadpool_limits(1, "openmp"),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
         arrays = {"centre": centre, "axes": axes, **_words(encoder, projected, seed)}
     return Descriptor(name, {key: floats(each) for key, each in arrays.items()})
 
