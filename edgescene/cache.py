@@ -25,8 +25,8 @@ def key_of(*parts: object) -> str:
 def recall(key: str) -> bytes | None:
     """None also for an entry that was cut short, which its checksum shows."""
     try:
-        saved = _place(key).read_bytes()
-        os.utime(_place(key))
+        saved = (place := _place(key)).read_bytes()
+        os.utime(place)
     except OSError:
         return None
     return saved[4:] if len(saved) > 4 and saved[:4] == _checksum(saved[4:]) else None
@@ -34,8 +34,8 @@ def recall(key: str) -> bytes | None:
 
 def remember(key: str, content: bytes) -> None:
     with contextlib.suppress(OSError):  # a full or read-only disk only costs time
-        _place(key).parent.mkdir(0o700, parents=True, exist_ok=True)
-        _place(key).write_bytes(_checksum(content) + content)
+        (place := _place(key)).parent.mkdir(0o700, parents=True, exist_ok=True)
+        place.write_bytes(_checksum(content) + content)
 
 
 def forget_oldest() -> None:

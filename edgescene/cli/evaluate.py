@@ -52,8 +52,10 @@ def evaluate(
     with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
         from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
-        from edgescene.evaluate.report import html_report
         from edgescene.export.recipe import Recipe
+
+        if report:
+            from edgescene.evaluate.report import html_report  # matplotlib is slow to load
 
     if model_file and (features or kernel or copies is not None):
         wrong_usage("--model is scored as it is, so it takes no --features, --kernel or --copies")

@@ -52,6 +52,6 @@ Seed = Annotated[int | None, typer.Option(metavar="N", help="For the copies and 
 Threads = Annotated[
     int | None,
     typer.Option(
-        metavar="N", min=1, max=256, help="Files to read at once. The default is one a core."
+        metavar="N", min=1, max=256, help="Files to work on at once. The default is one a core."
     ),
 ]

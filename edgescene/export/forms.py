@@ -1,15 +1,14 @@
 """The two ways to pose an SVM: by a weight for each feature, or by one for each row."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import cholesky, solve_triangular
 
 from edgescene.export import dual, hinge
+from edgescene.export.folds import Indices
 from edgescene.export.kernels import KernelValues
 from edgescene.export.recipe import Kernel
 from edgescene.features.network import Features
 
-Indices = NDArray[np.intp]
 # The steps that a scaled row goes through, and then the weights and intercepts.
 Decision = tuple[list[KernelValues], Features, Features]
 ROWS_AT_ONCE = 1024

@@ -16,6 +16,9 @@ from edgescene.export.examples import Example
 from edgescene.export.svm import Design
 from edgescene.features.network import Features
 
+# From the likeness of an untaught scene to that of a taught one.
+_WAY_WHEN_FLATTERED, _LONGEST_WAY = 0.25, 0.7
+
 
 class Novelty(NamedTuple):
     scale: Features  # (width,), which gives each network's features the same length
@@ -62,10 +65,6 @@ class Novelty(NamedTuple):
         return self._replace(
             threshold=float(threshold), softness=float(max(usual - threshold, 0.01) / 4)
         )
-
-
-# From the likeness of an untaught scene to that of a taught one.
-_WAY_WHEN_FLATTERED, _LONGEST_WAY = 0.25, 0.7
 
 
 def _means(examples: Sequence[Example]) -> Features:

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
 from edgescene.export.calibration import Scores
 from edgescene.export.examples import Example
+from edgescene.export.folds import Indices
 from edgescene.export.forms import ROWS_AT_ONCE, form_for, parts
 from edgescene.export.recipe import Kernel
 from edgescene.features.network import Features
 
-Indices = NDArray[np.intp]
 _VARIANCE_FLOOR = 0.1  # times the median variance
 
 

@@ -80,7 +80,7 @@ class Spm(WordEncoder):
 class ScSpm(WordEncoder):
     """Each word's largest part in a sparse code, in each cell (Yang and others, 2009)."""
 
-    PENALTY: ClassVar[float] = 0.3  # twice theirs: as accurate, with half the work
+    PENALTY: ClassVar[float] = 0.3  # twice theirs, which is as accurate for less than half the work
 
     def __call__(self, patches: Patches) -> Features:
         return self._largest(*self.codes(unit(self.projected(patches))), patches.places)

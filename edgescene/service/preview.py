@@ -107,9 +107,8 @@ class Preview:
     def _refusal(self, request: WSGIEnvironment) -> _Reply | None:
         if not self._is_ours(request.get("HTTP_HOST", "")):
             return _Reply(403, b"That is not this machine's name. Use its IP address.\n")
-        in_query = parse_qs(request.get("QUERY_STRING", "").replace("+", "%2B")).get("token", [""])[
-            0
-        ]
+        query = parse_qs(request.get("QUERY_STRING", "").replace("+", "%2B"))
+        in_query = query.get("token", [""])[0]
         given = request.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ") or in_query
         if self._token and not hmac.compare_digest(given.encode(), self._token.encode()):
             return _Reply(401, b"Add ?token=... to the address.\n")
@@ -145,10 +144,7 @@ class Preview:
             case "/frame.jpg" | "/view.jpg":
                 if not (reading and reading.frame and reading.prediction):
                     return _Reply(503, b"The camera is offline.\n")
-                frame, size = (
-                    self._model.mount.apply(reading.frame),
-                    self._model.observer.size,
-                )
+                frame, size = self._model.mount.apply(reading.frame), self._model.observer.size
                 view = reading.prediction.views[-1]
                 pixels = (
                     upright_pixels(frame, 640)
