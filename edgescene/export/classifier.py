@@ -15,7 +15,7 @@ from edgescene.export.svm import Design, Problem, margins
 
 _CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-out loss
-_ENOUGH_HELD_OUT = 1000  # pictures; a large set needs only one of its folds
+_ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
 _REJECTED = 0.095  # of taught scenes, as the price of noticing untaught ones
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
 

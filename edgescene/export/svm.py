@@ -51,6 +51,7 @@ class Problem:
         self._firsts = self._lengths.cumsum() - self._lengths
         self._shares = np.concatenate([*map(_shares, examples)])
         self._starts: dict[bytes, Features] = {}
+        self._latest: dict[float, Features] = {}  # by C
 
         rows = np.concatenate([each for e in examples for each in (e.seen, e.copies)])
         self._steps = _scaling(rows, design)
@@ -60,7 +61,7 @@ class Problem:
         self._form = form_for(rows, self._firsts, design.kernel, basis)
 
     def solve(self, c: float) -> Pipeline:
-        solution = self._solution(c, np.arange(len(self._classes)))
+        solution = self._solution(c, np.arange(len(self._classes)), self._latest.get(c))
         steps, weights, intercepts = self._form.decision(solution)
         svm, labels = LinearSVC(C=c), len(intercepts)
         kept = slice(1 if labels == 2 else 0, None)  # of two labels, scikit-learn scores the second
@@ -70,22 +71,22 @@ class Problem:
 
     def held_out(self, c: float, rest: Indices, held: Indices) -> Scores:
         """The margins of some examples, by an SVM that has learnt from the rest."""
-        scores = self._form.margins(self._solution(c, rest))
+        # The last C's solution is a good start, but another split's has seen what is held out.
+        solution = self._solution(c, rest, self._starts.get(split := rest.tobytes()))
+        self._starts[split] = self._latest[c] = solution
+        scores = self._form.margins(solution)
         return np.array(
             [scores[self._firsts[at] :][: self._seen[at]].mean(axis=0) for at in held], float
         )
 
-    def _solution(self, c: float, taught: Indices) -> Features:
+    def _solution(self, c: float, taught: Indices, start: Features | None) -> Features:
         weights, classes = np.zeros(len(self._classes)), self._classes[taught]
         weights[taught] = np.bincount(classes)[classes] ** -float(self._design.balance)
         costs = c * (weights / weights[taught].mean()).repeat(self._lengths) * self._shares
-        # The last C's solution is a good start, but only that of the same split.
-        zeros = np.zeros((self._form.unknowns, len(self._design.labels)), np.float32)
-        start = self._starts.get(split := taught.tobytes(), zeros)
-        self._starts[split] = self._form.solve(
-            self._classes.repeat(self._lengths), costs.astype(np.float32), start
-        )
-        return self._starts[split]
+        if start is None:
+            start = np.zeros((self._form.unknowns, len(self._design.labels)), np.float32)
+        classes = self._classes.repeat(self._lengths)
+        return self._form.solve(classes, costs.astype(np.float32), start)
 
 
 def margins(svm: Pipeline, examples: Sequence[Example]) -> Scores:

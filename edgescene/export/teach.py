@@ -22,7 +22,7 @@ from edgescene.model.manifest import Accuracy, Manifest
 from edgescene.parallel import cores
 from edgescene.sources.toml import nearest
 
-_ENOUGH_TO_SCORE = 5000  # pictures: the figure is then within a point
+_ENOUGH_TO_SCORE = 1500  # pictures: the standard error is then about a point at most
 
 
 @dataclass(frozen=True)
