@@ -6,17 +6,27 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from benchmarks import commands, descriptors, geometry, kernels, live, pipeline, teaching, video
+from benchmarks import (
+    commands,
+    descriptors,
+    geometry,
+    kernels,
+    live,
+    pipeline,
+    sizes,
+    teaching,
+    video,
+)
 from edgescene.sources.images import read_image
 from edgescene.sources.sample import PHOTOGRAPH
 
 photograph = read_image(PHOTOGRAPH).planes[0]
 frame = cv2.resize(photograph, (640, 480))
-sizes = ((640, 480), (800, 600), (1920, 1080))
+frame_sizes = ((640, 480), (800, 600), (1920, 1080))
 
 PARTS = {
     "kernels": lambda data: [
-        *(kernels.preparation(cv2.resize(photograph, each)) for each in sizes),
+        *(kernels.preparation(cv2.resize(photograph, each)) for each in frame_sizes),
         kernels.affine(frame),
     ],
     "commands": lambda data: [
@@ -28,10 +38,13 @@ PARTS = {
     "live": live.cpu_share,
     "video": video.timelines,
     "cores": video.two_cores,
-    "photographs": video.photographs,
+    "pixels": sizes.pixels,
+    "files": sizes.files,
+    "durations": sizes.durations,
+    "labels": sizes.labels,
     "ten-shot": teaching.ten_shot,
     "export": teaching.export_from_clips,
-    "scale": lambda data: [teaching.export_at_scale(data, count) for count in (2_000, 20_000)],
+    "scale": lambda data: [teaching.export_at_scale(data, count) for count in (10_000, 100_000)],
     "descriptors": lambda data: descriptors.against_libraries(frame, data),
     "measures": geometry.measures,
     "curves": geometry.curves,

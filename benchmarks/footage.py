@@ -56,3 +56,10 @@ def slide_show(path: Path, files: list[Path]) -> None:
                 yield cv2.cvtColor(wide[:, 4 * step :][:, :640].copy(), cv2.COLOR_BGR2YUV_I420)
 
     encode(path, pictures(), "libx264", {"preset": "superfast"})
+
+
+def photograph(file: Path, width: int, height: int) -> np.ndarray:
+    """In BGR. Enlarged, with grain, so that as a JPEG it is the size of a phone's."""
+    large = cv2.resize(cv2.imread(str(file)), (width, height), interpolation=cv2.INTER_CUBIC)
+    grain = 7 * np.random.default_rng(0).standard_normal((height, width), np.float32)
+    return (large + cv2.GaussianBlur(grain, (0, 0), 0.6)[..., None]).clip(0, 255).astype(np.uint8)

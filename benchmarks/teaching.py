@@ -1,9 +1,5 @@
 """Labels taught from ten pictures each, and what `export` costs."""
 
-import os
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -14,6 +10,7 @@ import cv2
 import numpy as np
 
 from benchmarks import footage, peer
+from benchmarks.commands import cost
 from edgescene.evaluate.distortions import distortion
 from edgescene.export.classifier import train
 from edgescene.export.material import describer_of
@@ -112,7 +109,8 @@ def export_from_clips(data: Path) -> None:
         allowed = decoding + (time.perf_counter() - started) * 15_000 / 200
         print(f"\nTen 30 s clips. Decoding and 15,000 frames of the peer: {allowed:.0f} s")
         for title in ("with an empty cache", "again"):
-            print(f"{title:32}{_exported(clips, Path(scratch), '--threads', '1'):7.1f} s")
+            arguments = "export", "--data", clips, "--output", Path(scratch, "model")
+            print(f"{title:32}{cost(*arguments, '--threads', 1, cache=Path(scratch, 'cache'))}")
 
 
 def export_at_scale(data: Path, count: int) -> None:
@@ -129,23 +127,5 @@ def export_at_scale(data: Path, count: int) -> None:
                 folder.mkdir(parents=True, exist_ok=True)
             top, left = random.integers(0, 96, 2)
             cv2.imwrite(str(folder / f"{number}.jpg"), picture[top : top + 128, left : left + 128])
-        seconds = _exported(Path(scratch, "data"), Path(scratch), "--copies", "1")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
-    print(f"Export of {count} pictures: {seconds:.0f} s, and at most {peak:.2f} GB", flush=True)
-
-
-def _exported(data: Path, scratch: Path, *options: str) -> float:
-    command = [
-        sys.executable,
-        "-m",
-        "edgescene",
-        "export",
-        "--data",
-        data,
-        "--output",
-        scratch / "model",
-    ]
-    started = time.perf_counter()
-    environment = os.environ | {"EDGESCENE_CACHE": str(scratch / "cache")}
-    subprocess.run([*command, *options], env=environment, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+        arguments = "export", "--data", Path(scratch, "data"), "--output", Path(scratch, "model")
+        print(f"Export of {count} pictures: {cost(*arguments, '--copies', 1)}", flush=True)

@@ -1,8 +1,5 @@
-"""Recorded video and photographs against the peer, in CPU time."""
+"""Recorded video against the peer, in CPU time."""
 
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +9,7 @@ import numpy as np
 
 import edgescene
 from benchmarks import footage, peer
+from benchmarks.commands import cost
 from edgescene.cache import cache_folder
 
 _H264 = {"preset": "veryfast", "b": "8M", "sc_threshold": "0"}
@@ -68,32 +66,10 @@ def two_cores(data: Path) -> None:
         "one video": [one],
         "four videos": [made(data, "H.264, every 2 s")] * 3 + [one],
     }.items():
-        single, double = (_command("classify", *paths, "--threads", threads) for threads in "12")
+        single, double = (cost("classify", *paths, "--threads", each).seconds for each in "12")
         print(
             f"{title}: {single:.1f} s on one core and {double:.1f} s on two, {single / double:.2f}x"
         )
-
-
-def photographs(data: Path) -> None:
-    """Enlarged, with grain, so that they have the 3 MB or so of a phone's."""
-    model, rival, random = edgescene.load(), peer.Peer(peer.stock_graph()), np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        grain = cv2.GaussianBlur(
-            random.normal(0, 7, (3000, 4000, 1)).astype(np.float32), (0, 0), 0.6
-        )
-        for number, path in enumerate(sorted((data / "places").glob("*/*"))[::730]):
-            large = cv2.resize(cv2.imread(str(path)), (4000, 3000), interpolation=cv2.INTER_CUBIC)
-            large = (large + grain[..., None]).clip(0, 255).astype(np.uint8)
-            cv2.imwrite(f"{folder}/{number}.jpg", large, [cv2.IMWRITE_JPEG_QUALITY, 92])
-        files = sorted(Path(folder).iterdir())
-        megabytes = np.mean([each.stat().st_size for each in files]) / 1e6
-        theirs, _ = _cpu(lambda: [rival.classify(cv2.imread(str(each))) for each in files * 3])
-        ours, _ = _cpu(lambda: [model.classify(each) for each in files * 3])
-    each = 1000 / (3 * len(files))
-    print(
-        f"12-megapixel JPEGs of {megabytes:.1f} MB: peer {theirs * each:.0f} ms,"
-        f" ours {ours * each:.0f} ms, {theirs / ours:.1f}x"
-    )
 
 
 def _peer_timeline(rival: peer.Peer, path: Path) -> None:
@@ -113,11 +89,3 @@ def _cpu(work: Callable, *arguments: object) -> tuple[float, object]:
     started = time.process_time()
     result = work(*arguments)
     return time.process_time() - started, result
-
-
-def _command(*arguments: object) -> float:
-    started = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "edgescene", *arguments], check=True, stdout=subprocess.DEVNULL
-    )
-    return time.perf_counter() - started
