@@ -178,6 +178,14 @@ def test_standard_input(clip, photo, palace, flower):
         ]
 
 
+def test_standard_input_tells_motion_jpeg_from_a_photograph_with_extras(photo, tmp_path):
+    extras = [Image.fromarray(FLOWER)] * 2
+    Image.fromarray(PALACE).save(tmp_path / "phone", "MPO", save_all=True, append_images=extras)
+    for content, end in [(photo.read_bytes() * 5, 0.2), ((tmp_path / "phone").read_bytes(), None)]:
+        (found,) = records(edgescene("classify", "-", "--format", "jsonl", input=content))
+        assert found.get("end") == end
+
+
 def test_a_picture_on_a_surround_in_a_large_jpeg_keeps_its_detail(model, tmp_path, palace):
     canvas = Image.new("RGB", (4000, 3000))
     canvas.paste(Image.fromarray(PALACE).rotate(20, expand=True), (900, 700))

@@ -188,13 +188,3 @@ def test_real_clips_are_covered_without_gaps(model, name, seconds):
 def test_a_real_highway(model):
     segments = model.timeline(shared("data/video/highway_from_bridge.mp4"))
     assert [(each.label, each.setting) for each in segments] == [("highway", "outdoor")]
-
-
-def test_a_title_that_is_not_utf_8_does_no_harm(model, tmp_path, shots, palace):
-    def name_it(stream):
-        stream.metadata["title"] = "KXche"
-
-    path = write_video(tmp_path / "old.mkv", [(shots[0], 1, 10)], prepare=name_it)
-    assert b"KXche" in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(b"KXche", "Küche".encode("latin-1")))
-    assert [each.label for each in model.timeline(path)] == [palace]

@@ -1,5 +1,6 @@
 """The paths that a user gives, as files."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -9,9 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgescene.errors import InputError
-from edgescene.sources.files import find_media, is_still
+from edgescene.sources.files import find_media
 
 STANDARD_INPUT = Path("-")
+_LARGEST_FRAME = 2**24  # bytes
+_JOINT = re.compile(rb"\xff\xd9\0*\xff\xd8\xff")
+_LISTING = re.compile(rb"\xff\xe2..MPF\0|http://ns.adobe.com/xap/", re.DOTALL)
 
 
 class Inputs(NamedTuple):
@@ -24,7 +28,7 @@ class Inputs(NamedTuple):
 
 
 @contextmanager
-def inputs_of(paths: Sequence[Path], video_fps: float | None) -> Iterator[Inputs]:
+def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
     """Standard input becomes a file for so long, since an MP4 may keep its index at the end."""
     if STANDARD_INPUT not in paths:
         yield Inputs([each for path in paths for each in find_media(path)], None)
@@ -32,10 +36,15 @@ def inputs_of(paths: Sequence[Path], video_fps: float | None) -> Iterator[Inputs
     with tempfile.TemporaryDirectory() as folder:
         with (piped := Path(folder, "stdin")).open("wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
-        # Motion JPEG begins just as a photograph does, so only a frame rate tells them apart.
-        if video_fps and is_still(piped):
+        if _is_jpeg_after_jpeg(piped):
             piped = piped.rename(piped.with_suffix(".mjpeg"))
-        with inputs_of(
-            [piped if each == STANDARD_INPUT else each for each in paths], None
-        ) as inputs:
+        with inputs_of([piped if each == STANDARD_INPUT else each for each in paths]) as inputs:
             yield inputs._replace(piped=piped)
+
+
+def _is_jpeg_after_jpeg(path: Path) -> bool:
+    """Motion JPEG. A phone also appends pictures to a photograph, but lists them in MPF or XMP."""
+    with path.open("rb") as file:
+        start = file.read(_LARGEST_FRAME)
+    joint = start.startswith(b"\xff\xd8") and _JOINT.search(start)
+    return bool(joint and not _LISTING.search(start, 0, joint.start()))

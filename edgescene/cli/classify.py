@@ -101,7 +101,7 @@ def classify(
     min_scene = DEFAULT_MIN_SCENE if min_scene is None else min_scene
     model_file = model_file or BUILTIN
     with ExitStack() as opened:
-        inputs = opened.enter_context(inputs_of(paths, video_fps))
+        inputs = opened.enter_context(inputs_of(paths))
         _check_usage(inputs, format, scheduler)
         files = inputs.files
         if output:

@@ -73,9 +73,8 @@ def _configuration(camera: Any) -> Any:
 def _open() -> Any:
     # Both libraries would print their own account of what our errors already say.
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
-    logging.getLogger("picamera2").disabled = logging.getLogger("picamera2.picamera2").disabled = (
-        True
-    )
+    for name in ("picamera2", "picamera2.picamera2"):
+        logging.getLogger(name).disabled = True
     try:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # ValueError: it was built for another NumPy
