@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.errors import ModelFileError
+from edgescene.features._processor import INT8_PAYS
 
 # Read once, on import: without it the runtime reports usage over the network.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -33,7 +34,8 @@ class Session:
         # Spinning threads would keep cores busy between frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Without VNNI, x86 sums 8-bit products in 16 bits, which overflows unless this is set.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # With VNNI the setting only costs time.
+        options.add_session_config_entry("session.x64quantprecision", "0" if INT8_PAYS else "1")
         try:
             self._session = onnxruntime.InferenceSession(
                 graph, options, ["CPUExecutionProvider"], enable_fallback=False
