@@ -34,10 +34,11 @@ static inline point_t to_fixed(float x, float y)
 
 static inline float least(float a, float b) { return a < b ? a : b; }
 
-static inline float samples_along(float dx, float dy)
+/* Limited as an int: as a float, GCC makes branches of it, and does not vectorize the caller. */
+static inline int samples_along(float dx, float dy)
 {
-    float length = sqrtf(dx * dx + dy * dy);
-    return (float)(int)least(length > 0.2f ? length + 0.9f : 1, MOST_SAMPLES);
+    int wanted = (int)(least(sqrtf(dx * dx + dy * dy), FAR) + 0.9f);
+    return larger(smaller(wanted, MOST_SAMPLES), 1);
 }
 
 /* Where the corners along the top of an output row lie in the plane; NaN behind the horizon. */
