@@ -27,9 +27,11 @@ def cpu_share(data: Path) -> None:
     print(f"\nCPU milliseconds a frame{'':6}peer    ours   share")
     for name, pictures in (("moving", moving), ("still, with sensor noise", still)):
         planar = [cv2.cvtColor(each, cv2.COLOR_BGR2YUV_I420) for each in pictures]  # as a Pi gives
-        ours = watch(
-            model, (edgescene.Frame.from_yuv420(each, time=time.monotonic()) for each in planar)
-        )
+        captured = [
+            edgescene.Frame.from_yuv420(each, time=time.monotonic() + number * _PERIOD)
+            for number, each in enumerate(planar)
+        ]
+        ours = watch(model, (each for each in captured))
         theirs = map(rival.classify, pictures)
         peers, own = np.mean([[_step(each) for each in (theirs, ours)] for _ in pictures], axis=0)
         print(f"{name:26}{peers:8.2f}{own:8.2f}{own / peers:8.1%}")

@@ -10,6 +10,7 @@ from benchmarks import peer
 from benchmarks.peer import Peer
 from benchmarks.timing import interleaved, report
 from edgescene.evaluate.distortions import DISTORTIONS
+from edgescene.features._processor import INT8_PAYS
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
 from export.builtin.classifier import training_pictures
@@ -32,9 +33,10 @@ def frame_to_label(rgb: np.ndarray, data: Path) -> None:
         "peer in int8": taught(int8, scenes),
         "ResNet-18": taught(peer.stock_graph(peer.RESNET), scenes),
     }
+    other = f"edgescene in {'float32' if INT8_PAYS else 'int8'}"
     models = {
         name: Model(read_archive(BUILTIN), int8=in_int8)
-        for name, in_int8 in (("edgescene", False), ("edgescene in int8", True))
+        for name, in_int8 in (("edgescene", INT8_PAYS), (other, not INT8_PAYS))
     }
     test = scenes.from_places("test")
     accuracy = {

@@ -22,26 +22,27 @@ _A_LABEL = 10  # pictures
 
 
 def pixels(data: Path) -> None:
+    """The mean over one picture of each 8-scene class."""
     model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
-    original = sorted((data / "scene8").glob("*/*"))[0]
+    originals = [min(each.iterdir()) for each in sorted((data / "scene8").iterdir())]
+
+    def milliseconds(bgr: np.ndarray, file: Path | None) -> list[float]:
+        if file:
+            cv2.imwrite(str(file), bgr)
+        contenders = {
+            "ours": partial(model.classify, file or cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)),
+            "peer": lambda: rival.classify(cv2.imread(str(file)) if file else bgr),
+        }
+        return [*map(np.median, interleaved(contenders, 20 if len(bgr) < 1000 else 1).values())]
+
     print(f"\n{'One picture':22}{'ms: ours':>10}{'peer':>9}{'speed':>8}   command")
     with _scratch() as folder:
         for width, height in _SIDES:
-            bgr = footage.photograph(original, width, height)
-            rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
-            for kind in ("array", "jpg", "png"):
-                given, read, command = rgb, lambda bgr=bgr: bgr, ""
-                if kind != "array":
-                    given = folder / f"picture.{kind}"
-                    cv2.imwrite(str(given), bgr)
-                    read, command = partial(cv2.imread, str(given)), cost("classify", given)
-                contenders = {
-                    "ours": partial(model.classify, given),
-                    "peer": lambda read=read: rival.classify(read()),
-                }
-                times = interleaved(contenders, 30 if width < 1000 else 3)
-                ours, theirs = map(np.median, times.values())
-                title = f"{width}x{height} {kind}"
+            pictures = [footage.photograph(each, width, height) for each in originals]
+            for file in (None, folder / "picture.jpg", folder / "picture.png"):
+                ours, theirs = np.mean([milliseconds(each, file) for each in pictures], axis=0)
+                title = f"{width}x{height} {file.suffix if file else 'array'}"
+                command = cost("classify", file) if file else ""
                 print(f"{title:22}{ours:10.1f}{theirs:9.1f}{theirs / ours:7.1f}x   {command}")
 
 

@@ -41,7 +41,11 @@ def classify(
     ],
     model_file: options.ModelFile = None,
     format: Annotated[
-        Format | None, typer.Option(help="The default is table, or what --output's name implies.")
+        Format | None,
+        typer.Option(
+            metavar="KIND",
+            help=f"{', '.join(Format)}. The default is table, or what --output's name implies.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,

@@ -67,8 +67,7 @@ class Segment:
     """One scene in a video, from `start` to `end` in seconds since the first frame.
 
     `confidence` is the label's mean probability over that time, and `roll` the mean roll.
-    `complete` is false for every
-    segment of a video that is damaged or cut short.
+    `complete` is false for every segment of a video that is damaged or cut short.
     """
 
     start: float
