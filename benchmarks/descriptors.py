@@ -1,5 +1,6 @@
 """The descriptors' speed against other libraries', and against the peer's time for a frame."""
 
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 from skimage import feature
 from sklearn.decomposition import sparse_encode
+from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks import peer
 from benchmarks.timing import interleaved, report
@@ -20,6 +22,7 @@ from edgescene.features.patches import unit
 
 
 def against_libraries(frame: np.ndarray, data: Path) -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # lasso_cd's tolerance is beyond float32
     grey = grey_square(frame)
     greys = [grey_square(each) for each in sorted((data / "scene8").glob("*/*"))[::20]]
     coder = ScSpm(**learnt("sift-scspm", greys).arrays)
