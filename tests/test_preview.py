@@ -1,5 +1,7 @@
 import http.client
 import json
+import socket
+from contextlib import ExitStack
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -56,6 +58,17 @@ def test_health_metrics_and_the_host_check(odd_model):
         assert "already in use" in only_message(
             edgescene("run", "--sample", "--preview-address", port)
         )
+
+
+def test_a_crowd_is_refused_and_does_not_hide_the_health():
+    with running("--sample", "--preview-address", port := free_port()) as run:
+        run.next()
+        with ExitStack() as crowd:
+            for _ in range(80):
+                crowd.enter_context(socket.create_connection(("127.0.0.1", port)))
+            assert get(port, "/state") == (503, "More than 64 connections are open. Close some.\n")
+            assert eventually(lambda: get(port, "/health")[0] == 200)
+        assert eventually(lambda: get(port, "/state")[0] == 200)
 
 
 def test_any_other_address_needs_a_token():

@@ -79,7 +79,7 @@ class Preview:
             self._answer,
             sockets=[listener],
             threads=2,
-            connection_limit=_MOST_CLIENTS,
+            connection_limit=4 * _MOST_CLIENTS,  # beyond it they wait, and cannot be told why
             channel_timeout=15,
             cleanup_interval=5,
             max_request_body_size=1024,
@@ -112,6 +112,9 @@ class Preview:
         given = request.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ") or in_query
         if self._token and not hmac.compare_digest(given.encode(), self._token.encode()):
             return _Reply(401, b"Add ?token=... to the address.\n")
+        is_monitor = request["PATH_INFO"] in ("/health", "/metrics")
+        if len(self._server.active_channels) > _MOST_CLIENTS and not is_monitor:
+            return _Reply(503, b"More than %d connections are open. Close some.\n" % _MOST_CLIENTS)
         return None if request["REQUEST_METHOD"] in ("GET", "HEAD") else _Reply(405, b"Only GET.\n")
 
     def _is_ours(self, header: str) -> bool:
