@@ -161,3 +161,14 @@ def test_a_descriptor_says_what_it_lacks():
         Descriptor("sift-llc")
     with pytest.raises(ValueError, match="choose from gist"):
         Descriptor("gits")
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_the_same_picture_gives_the_same_bits(name):
+    """A last bit can flip a sparse code, and some library calls round by memory address."""
+    results, ballast = set(), []
+    for size in range(7, 12_000, 1000):
+        ballast.append(np.empty(size, np.uint8))
+        result = PARTS[name](NOISE.copy())
+        results.add(getattr(result, "vectors", result).tobytes())
+    assert len(results) == 1

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from edgescene.errors import OutputError
 from edgescene.export.classifier import Classifier
@@ -44,9 +45,10 @@ def save_checked(
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
     answers = [written.judge(each.sight()) for each in chosen]
     firsts = list({each.source: each for each in reversed(examples)}.values())
-    for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
-        chosen.append(example)
-        answers.append(written.classify(next(frames_of(example.source, mount))))
+    with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
+        for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
+            chosen.append(example)
+            answers.append(written.classify(next(frames_of(example.source, mount))))
 
     fitted = zip(
         classifier.probabilities(chosen), classifier.novelty.strangeness(chosen), strict=True

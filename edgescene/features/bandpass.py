@@ -38,7 +38,9 @@ class Bank:
             passed = spectrum.take(kept, mode="clip")
             passed *= gains
             pairs = passed.view(np.float32).reshape(self._side, self._side, 2)
-            yield floats(cv2.magnitude(*cv2.split(cv2.idft(pairs))))
+            # Not cv2.magnitude, whose rounding depends on where its arrays lie in memory.
+            squares = np.square(cv2.idft(pairs))
+            yield floats(np.sqrt(squares[..., 0] + squares[..., 1]))
 
 
 def _strongest(energies: NDArray[np.float64], count: int) -> NDArray[np.intp]:
