@@ -143,3 +143,12 @@ def test_held_out_labels_teach_nothing(width):
         problem.solve(10)
         said.append(problem.held_out(10, rest, held))
     np.testing.assert_array_equal(*said)
+
+
+def test_a_unit_that_was_always_silent_does_not_swamp_the_rest():
+    classes = np.arange(12) % 2
+    features = np.zeros((12, 100))
+    features[:, :20] = classes[:, None] + np.random.default_rng(0).normal(0, 0.1, (12, 20))
+    svm = Problem(examples_of(features, classes), Design(("0", "1"), (100,))).solve(1)
+    features[:, -1] = 0.1
+    assert margins(svm, examples_of(features, classes))[np.arange(12), classes].min() > 0.5

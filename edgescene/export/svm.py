@@ -15,7 +15,7 @@ from edgescene.export.forms import ROWS_AT_ONCE, form_for, parts
 from edgescene.export.recipe import Kernel
 from edgescene.features.network import Features
 
-_VARIANCE_FLOOR = 0.1  # times the median variance
+_VARIANCE_FLOOR = 0.1  # times the median of the units that vary; most sparse codes may not
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +106,18 @@ def _shares(example: Example) -> Scores:
     return np.array([2 / seen / (2 + copies)] * seen + [1 / (2 + copies)] * copies)
 
 
+def _spread(variances: Scores) -> Scores:
+    """A unit that is all but silent on a few pictures must not swamp the rest when it fires."""
+    usual = np.median(variances[variances > 0]) if variances.any() else 0
+    return np.asarray(np.sqrt(variances + _VARIANCE_FLOOR * usual + 1e-12))
+
+
 def _scaling(rows: Features, design: Design) -> list[StandardScaler | Normalizer]:
     scaler = StandardScaler()
     for part in parts(rows):
         scaler.partial_fit(part)
     blocks = np.split(scaler.var_, np.cumsum(design.widths)[:-1])
-    # A unit that is all but silent on a few pictures must not swamp the rest when it fires.
-    spread = np.concatenate([np.sqrt(v + _VARIANCE_FLOOR * np.median(v) + 1e-12) for v in blocks])
+    spread = np.concatenate([*map(_spread, blocks)])
     widths = np.repeat(design.widths, design.widths)
     if design.kernel == "hik":  # an intersection needs amounts, which start at zero
         scaler.mean_, scaler.scale_ = rows.min(axis=0), spread * widths * len(blocks)
