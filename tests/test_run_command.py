@@ -69,7 +69,7 @@ def test_a_recording_behind_a_url_plays_at_its_own_speed(server, palace):
     result = edgescene(
         "run", "--source", f"{server}/clip.mp4", "--duration", 1, "--every-frame", *JSONL
     )
-    assert result.returncode == 0
+    assert (result.returncode, "Warning" in result.stderr) == (0, False)
     assert len(records(result)) > 1
     assert {frame["label"] for frame in records(result)} == {palace}
 

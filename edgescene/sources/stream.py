@@ -11,16 +11,15 @@ from edgescene.sources.decoded import Display, to_frame
 from edgescene.sources.feed import READ_TIMEOUT, Feed, without_secrets
 from edgescene.sources.pace import sleep_until
 
-_OPTIONS = {
-    "rtsp_flags": "prefer_tcp",  # over UDP, lost packets smear
-    "analyzeduration": "1000000",  # what is read while the stream is studied comes late
-}
+_OPTIONS = {"analyzeduration": "1000000"}  # what is read while the stream is studied comes late
+_RTSP_OPTIONS = _OPTIONS | {"rtsp_flags": "prefer_tcp"}  # over UDP, lost packets smear
 
 
 def stream_feed(url: str) -> Feed:
     name = without_secrets(url)
+    options = _RTSP_OPTIONS if url.lower().startswith("rtsp") else _OPTIONS
     try:
-        with demuxer(url, _OPTIONS, READ_TIMEOUT) as container:
+        with demuxer(url, options, READ_TIMEOUT) as container:
             if not container.streams.video:
                 raise CameraError(f"{name}: carries no video; check the address")
             is_recording = bool(container.duration)
