@@ -51,7 +51,5 @@ Copies = Annotated[
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For the copies and the folds.")]
 Threads = Annotated[
     int | None,
-    typer.Option(
-        metavar="N", min=1, max=256, help="Files to work on at once. The default is one a core."
-    ),
+    typer.Option(metavar="N", min=1, max=256, help="The default is one for each core."),
 ]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import measures
@@ -78,7 +79,7 @@ def evaluate_recipe(
     """
     if recipe.data is None:
         raise SettingsError("there is nothing to evaluate on; give --data FOLDER")
-    skipped, threads = Skipped(), threads or cores()
+    skipped, limit, threads = Skipped(), threads, threads or cores()
     _, describer, examples, design = gather(recipe.data, recipe, threads, skipped, progress)
     sources = list(dict.fromkeys(example.source for example in examples))
     describers = [describer._replace(copies=0, change=distortion(each)) for each in distortions]
@@ -89,13 +90,11 @@ def evaluate_recipe(
     if any(len(version) != len(examples) for version in versions):
         raise InputError(f"{recipe.data}: changed while it was being read; evaluate it again")
     subject = f"{recipe.features} with the {design.kernel} kernel, normalize {recipe.normalize}"
+    with threadpool_limits(limit):
+        said = cross_validate(examples, versions, design, recipe, threads, progress)
     return [
         Evaluation(subject, design.labels, answers, design.classes(answers.examples), each, skipped)
-        for each, answers in zip(
-            describers,
-            cross_validate(examples, versions, design, recipe, threads, progress),
-            strict=True,
-        )
+        for each, answers in zip(describers, said, strict=True)
     ]
 
 

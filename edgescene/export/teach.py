@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from edgescene.atomic import replacing
 from edgescene.errors import InputError, SettingsError
 from edgescene.export.classifier import train
@@ -40,11 +42,11 @@ def teach(
 ) -> Report:
     """Write `recipe.output`. Files that cannot be read are logged and skipped.
 
-    `threads` read pictures side by side; the default is one for each core.
+    `threads` read pictures and fit the SVM; the default is one for each core.
     """
     if recipe.output is None:
         raise SettingsError("nothing says where to write the model; give --output FILE")
-    with replacing(recipe.output) as draft:
+    with replacing(recipe.output) as draft, threadpool_limits(threads):
         if recipe.data is not None:
             return _taught(recipe.data, draft, recipe, threads or cores(), progress)
         archive = own_labels_model(recipe, progress)
