@@ -26,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield draft
-            with draft.open("ab") as written:
+            with draft.open("r+b") as written:
                 os.fsync(written.fileno())
             draft.replace(target)
         finally:

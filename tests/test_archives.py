@@ -1,14 +1,25 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from tests.support import COMMAND, FLOWER, edgescene, only_message, records, teach, write_dataset
+from tests.support import (
+    COMMAND,
+    FLOWER,
+    edgescene,
+    eventually,
+    only_message,
+    records,
+    teach,
+    write_dataset,
+)
 
 
 @pytest.fixture
@@ -55,6 +66,31 @@ def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, flow
     assert written == records(edgescene("classify", archive, "--format", "jsonl"))
     assert written[2]["label"] == flower
     assert not journal.exists()
+
+
+def test_thousands_of_pictures_go_to_processes_that_end_with_their_parent(tmp_path, photo):
+    folder, output = tmp_path / "many", tmp_path / "out.jsonl"
+    folder.mkdir()
+    Image.fromarray(FLOWER).resize((64, 48)).save(small := tmp_path / "small.png")
+    (tmp_path / "bad").write_bytes(b"")
+    for number in range(2000):
+        original = {0: photo, 1: tmp_path / "bad"}.get(number % 1990, small)
+        os.link(original, folder / f"{number:04}.jpg")
+    arguments = "classify", folder, "--output", output, "--threads", "2"
+    journal = tmp_path / ".out.jsonl.resume"
+    with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE) as run:
+        eventually(lambda: journal.exists() and journal.stat().st_size > 100_000)
+        assert Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()
+        run.kill()
+        run.communicate(timeout=10)  # which waits for all that share its standard error
+
+    result = edgescene(*arguments)
+    assert (result.returncode, "resumed" in result.stderr) == (1, True)
+    assert re.findall(r"(\d+)\.jpg", result.stderr) == ["0001", "1991"]
+    written = [json.loads(line) for line in output.read_text().splitlines()]
+    assert [each["source"] for each in written] == sorted(each["source"] for each in written)
+    alone = records(edgescene("classify", *sorted(folder.iterdir())[1980:], "--format", "jsonl"))
+    assert (len(written), written[-19:]) == (1998, alone)
 
 
 def test_a_changed_model_starts_afresh(archive, tmp_path):

@@ -85,5 +85,5 @@ class _Remote(NamedTuple):
 def _run(job: Job, identity: str, path: Path) -> Outcome:
     if (model := _latest.get(identity)) is None:
         _latest.clear()
-        model = _latest[identity] = Model(job.archive, 1, job.normalize, job.mount)
+        model = _latest[identity] = job.model()
     return job.run(model, path)

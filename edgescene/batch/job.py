@@ -46,6 +46,9 @@ class Job:
             digest.update(graph)
         return digest.hexdigest()
 
+    def model(self) -> Model:
+        return Model(self.archive, 1, self.normalize, self.mount)
+
     def run(
         self,
         model: Model,

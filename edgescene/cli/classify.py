@@ -24,7 +24,7 @@ from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.mount import Mount
 from edgescene.outputs.formats import BY_SUFFIX, FOR_ONE_VIDEO, Format, writing
 from edgescene.parallel import cores
-from edgescene.sources.files import is_still
+from edgescene.sources.files import has_image_name, is_still
 from edgescene.sources.toml import nearest
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from edgescene.batch.videos import VideoOutputs
 
 _VIDEO = "Videos"
+_WORTH_PROCESSES = 2000  # pictures
 
 
 def classify(
@@ -178,8 +179,12 @@ def _outcomes(
     journal: Journal,
     progress: Callable[[float], None],
 ) -> Generator[Outcome, None, None]:
-    if scheduler is None:
-        return run_here(job, model, files, threads, journal, progress)
-    with needing_extra("--scheduler", "cluster"):
-        from edgescene.batch.cluster import run_on_cluster
-    return run_on_cluster(scheduler, job, files, journal, progress)
+    if scheduler is not None:
+        with needing_extra("--scheduler", "cluster"):
+            from edgescene.batch.cluster import run_on_cluster
+        return run_on_cluster(scheduler, job, files, journal, progress)
+    if threads > 1 and len(files) >= _WORTH_PROCESSES and all(map(has_image_name, files)):
+        from edgescene.batch.processes import run_in_processes  # multiprocessing is slow to load
+
+        return run_in_processes(job, files, threads, journal, progress)
+    return run_here(job, model, files, threads, journal, progress)
