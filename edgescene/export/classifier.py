@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
 
 from edgescene.export.calibration import Calibration, Scores, calibrate
 from edgescene.export.examples import Example
@@ -18,6 +19,11 @@ _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-
 _ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
 _REJECTED = 0.095  # of taught scenes, as the price of noticing untaught ones
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
+# SciPy's wheel has a BLAS of its own, whose idle threads would spin on the cores that NumPy's need.
+_LOADED = ThreadpoolController()
+_SCIPYS_BLAS = _LOADED.select(
+    filepath=[each["filepath"] for each in _LOADED.info() if "scipy.libs" in each["filepath"]]
+)
 
 
 class Classifier(NamedTuple):
@@ -35,6 +41,7 @@ class Classifier(NamedTuple):
         )
 
 
+@_SCIPYS_BLAS.wrap(limits=1)  # type: ignore[untyped-decorator]
 def train(examples: Sequence[Example], design: Design, recipe: Recipe) -> Classifier:
     folds = deal_folds(examples, recipe.seed)
     everything = np.arange(len(examples))
