@@ -18,7 +18,7 @@ for release in ${releases:-bookworm trixie}; do
         rm -r edgescene build
         for cpu in cortex-a72 cortex-a76; do
             echo "$release on $cpu"
-            "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q -p no:cacheprovider \
+            "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider \
                 tests/test_{resample,affine,outline,mount,model,live,timeline,descriptors,encoders}.py \
                 -k 'not options_reach'
         done

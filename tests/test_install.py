@@ -25,7 +25,13 @@ def taught(tmp_path_factory):
     paths = {kernel: data.parent / f"{kernel}.edgescene" for kernel in ("linear", "rbf", "hik")}
     for kernel, path in paths.items():
         teach(data, path, kernel=kernel)
-    return list(paths.values())
+    classic = data.parent / "classic.edgescene"
+    teach(
+        data,
+        classic,
+        features="gist+plbp+centrist+hmax+sift-fv+surf-spm+moment-llc+scattering-scspm",
+    )
+    return [*paths.values(), classic]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from pathlib import Path
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-_BELOW = {"lbp-uniform", "sift-scspm"}  # whose names would run into a neighbour's
+# Their names would otherwise run into a neighbour's.
+_TO_THE_LEFT = {"builtin+gist", "lbp", "lbp-uniform", "sift-scspm"}
 
 
 def accuracy_against_time(path: Path, points: dict[str, tuple[float, float, float]]) -> None:
@@ -14,12 +15,12 @@ def accuracy_against_time(path: Path, points: dict[str, tuple[float, float, floa
     axes = figure.add_subplot(xlabel="Milliseconds a picture", ylabel="Accuracy on 15-scene, %")
     for name, (time, ours, theirs) in points.items():
         axes.plot([time, time], [ours, theirs], color="#d5dce2", zorder=0)
-        offset = (5, -9) if name in _BELOW else (5, 3)
-        axes.annotate(name, (time, ours), offset, textcoords="offset points", fontsize=8)
+        offset, side = ((-6, -2), "right") if name in _TO_THE_LEFT else ((6, -2), "left")
+        axes.annotate(name, (time, ours), offset, textcoords="offset points", fontsize=8, ha=side)
     times, ours, theirs = zip(*points.values(), strict=True) if points else ([], [], [])
     axes.scatter(times, ours, color="#1f6fb2", label="edgescene")
     axes.scatter(times, theirs, color="grey", marker="_", label="published accuracy")
-    axes.set(xscale="log", xlim=(0.3, 100))
+    axes.set(xscale="log", xmargin=0.18)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper left", frameon=False)
