@@ -82,6 +82,14 @@ def test_a_stall_goes_offline_in_time_and_recovers(model, palace, hang):
     assert all(each.prediction is None for each in readings if each.status == "offline")
 
 
+def test_a_feed_that_ends_while_its_user_is_busy_is_not_played_again():
+    feed, _ = flaky((3, None))
+    frames = kept_going(feed, Pace(50), "test", QUICK)
+    next(frames)
+    time.sleep(2 * QUICK.silence)
+    assert list(frames) == []
+
+
 def test_a_loss_is_noticed_between_slow_ticks_and_no_old_frame_follows_it(hang):
     feed, _ = flaky((5, hang))
     started, frames = time.monotonic(), kept_going(feed, Pace(0.1), "test", QUICK)

@@ -103,9 +103,10 @@ class _Session:
             has_ended = reader.ended  # first, so that a last frame is not missed
             frame = reader.take(look) if time.monotonic() >= due or has_ended else None
             allowed = self._patience.silence if reader.has_delivered else self._patience.opening
-            if (now := time.monotonic()) - reader.heard > allowed:
+            is_stale = (now := time.monotonic()) - reader.heard > allowed
+            if is_stale and not has_ended:
                 return f"{self._name}: no frame for {allowed:g} s; check its cable or connection"
-            if frame:
+            if frame and not is_stale:
                 if self._offline:
                     log.warning("%s is back", self._name)
                 self._offline, self._end = None, self._end or now + self._pace.duration - 1e-3
