@@ -73,7 +73,8 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
         graph.flush()
         for cpu, compared in (("cortex-a72", "float32"), ("cortex-a76", "int8")):
             for name, kind in (("peer", graph.name), ("float32", "float32"), ("int8", "int8")):
-                each = (instructions(cpu, kind, 3) - instructions(cpu, kind, 1)) / 2
+                # Start-up varies by millions of instructions, so it takes ten frames to drown that.
+                each = (instructions(cpu, kind, 11) - instructions(cpu, kind, 1)) / 10
                 print(f"{cpu}, {name}: {each / 1e6:.1f} million instructions a frame", flush=True)
             labels = json.loads(emulated(cpu, _LABELS, compared, *test).stdout)
             print(
