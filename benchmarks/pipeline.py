@@ -74,7 +74,7 @@ def frame_to_label(rgb: np.ndarray, data: Path) -> None:
 
 
 def robustness(data: Path) -> None:
-    scenes, model = EverydayScenes(data), Model(read_archive(BUILTIN))
+    scenes, model = EverydayScenes(data), Model(read_archive(BUILTIN), int8=False)
     rival, test = taught(peer.stock_graph(), scenes), scenes.from_places("test")
     pictures = [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in test]
     print(f"\nTop-1 on {len(test)} pictures\n{'':12}{'edgescene':>10}{'peer':>8}")
