@@ -239,6 +239,7 @@ def test_record_collects_varied_frames_that_export_keeps_together(tmp_path):
     ]:
         result = edgescene("record", label, "--source", tmp_path / clip, "--data", places)
         assert f"Saved {count} picture" in result.stdout
+        assert ("move the camera" in result.stderr) == (count == 1)
     assert len(list(places.glob("küche/recording-*/*.jpg"))) == 2
     assert (
         "pictures of blume, küche come"

@@ -8,7 +8,7 @@ import typer
 
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import wrong_usage
+from edgescene.cli.messages import complain, wrong_usage
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.outputs.text import for_terminal
@@ -56,3 +56,5 @@ def record(
         raise CameraError("every frame was blank; uncover the camera or turn a light on")
     folder = for_terminal(str(saved[0].parent))
     print(f"Saved {len(saved)} picture{'s' * (len(saved) > 1)} in {folder}")
+    if len(saved) == 1 < count:
+        complain("the view never changed, and `export` needs two; move the camera as you record")
