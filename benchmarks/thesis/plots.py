@@ -20,7 +20,7 @@ def accuracy_against_time(path: Path, points: dict[str, tuple[float, float, floa
     times, ours, theirs = zip(*points.values(), strict=True) if points else ([], [], [])
     axes.scatter(times, ours, color="#1f6fb2", label="edgescene")
     axes.scatter(times, theirs, color="grey", marker="_", label="published accuracy")
-    axes.set(xscale="log", xmargin=0.18)
+    axes.set(xscale="log", xlim=(min(times, default=1) / 2.2, max(times, default=1) * 2.2))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper left", frameon=False)
