@@ -13,17 +13,19 @@ _VIDEO_SUFFIXES = (
     "264 265 3gp avi flv h264 h265 hevc m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mts mxf ogv ts"
     " webm wmv"
 )
+_IMAGE_NAMES = {f".{suffix}" for suffix in _IMAGE_SUFFIXES.split()}
+_MEDIA_NAMES = _IMAGE_NAMES | {f".{suffix}" for suffix in _VIDEO_SUFFIXES.split()}
 RECORDING_PREFIX = "recording-"  # of a folder whose pictures are frames of one recording
 # Left beside people's pictures by macOS archives, Synology servers and Windows.
 _CLUTTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
 def has_image_name(path: Path) -> bool:
-    return path.suffix[1:].lower() in _IMAGE_SUFFIXES.split()
+    return path.suffix.lower() in _IMAGE_NAMES
 
 
 def has_media_name(path: Path) -> bool:
-    return has_image_name(path) or path.suffix[1:].lower() in _VIDEO_SUFFIXES.split()
+    return path.suffix.lower() in _MEDIA_NAMES
 
 
 def is_motion_jpeg(path: Path) -> bool:

@@ -70,8 +70,8 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
         graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
         return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
     # Before torch is asked for, which a slip in one of our own names would not need.
-    for meant in difflib.get_close_matches(name.lower(), ["builtin", OBJECT_BANK, *NAMES], 1, 0.7):
-        raise SettingsError(f"no features are called {name!r}; did you mean {meant!r}?")
+    if close := difflib.get_close_matches(name.lower(), ["builtin", OBJECT_BANK, *NAMES], 1, 0.7):
+        raise SettingsError(f"no features are called {name!r}; did you mean {close[0]!r}?")
     graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
     return _choice(name, f"{name}, from huggingface.co", graph)
 

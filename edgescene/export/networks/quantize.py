@@ -67,23 +67,25 @@ def _feed_four_channels(graph: onnx.GraphProto) -> None:
     """The runtime's fast 8-bit convolution takes channels in fours, so RGB gets an idle fourth."""
     source = {name: node for node in graph.node for name in node.output}
     stored = {each.name: each for each in graph.initializer}
-    for conv in [node for node in graph.node if node.op_type == "Conv"][:1]:
-        feeds = [source[name] for name in conv.input[:2] if name in source]
-        is_grouped = any(each.name == "group" and each.i > 1 for each in conv.attribute)
-        if is_grouped or [each.op_type for each in feeds] != ["DequantizeLinear"] * 2:
-            return
-        kernel = stored.get(feeds[1].input[0])
-        if kernel is None or len(kernel.dims) != 4 or kernel.dims[1] != 3:
-            return
-        padded = np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)])
-        kernel.CopyFrom(numpy_helper.from_array(padded, kernel.name))
-        # Others may read the three channels too, so the convolution gets nodes of its own.
-        build = Builder(added := onnx.GraphProto(), "four_channels")
-        four = build("Gather", feeds[0].input[0], [0, 1, 2, 2], axis=1)
-        conv.input[0] = build("DequantizeLinear", four, *feeds[0].input[1:])
-        graph.initializer.extend(added.initializer)
-        for node in added.node:
-            graph.node.insert(list(graph.node).index(conv), node)
+    conv = next((node for node in graph.node if node.op_type == "Conv"), None)
+    if conv is None:
+        return
+    feeds = [source[name] for name in conv.input[:2] if name in source]
+    is_grouped = any(each.name == "group" and each.i > 1 for each in conv.attribute)
+    if is_grouped or [each.op_type for each in feeds] != ["DequantizeLinear"] * 2:
+        return
+    kernel = stored.get(feeds[1].input[0])
+    if kernel is None or len(kernel.dims) != 4 or kernel.dims[1] != 3:
+        return
+    padded = np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)])
+    kernel.CopyFrom(numpy_helper.from_array(padded, kernel.name))
+    # Others may read the three channels too, so the convolution gets nodes of its own.
+    build = Builder(added := onnx.GraphProto(), "four_channels")
+    four = build("Gather", feeds[0].input[0], [0, 1, 2, 2], axis=1)
+    conv.input[0] = build("DequantizeLinear", four, *feeds[0].input[1:])
+    graph.initializer.extend(added.initializer)
+    for node in added.node:
+        graph.node.insert(list(graph.node).index(conv), node)
 
 
 def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[Picture]) -> None:
