@@ -1,7 +1,5 @@
 """Decoding little must give the timeline that decoding everything gives."""
 
-from unittest.mock import ANY
-
 import av
 import cv2
 import numpy as np
@@ -66,13 +64,16 @@ def decoded(monkeypatch):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_boundaries_are_at_the_cuts_with_half_the_frames(model, tmp_path, palace, decoded, name):
+def test_boundaries_are_at_the_cuts_with_half_the_frames(
+    model, tmp_path, palace, flower, decoded, name
+):
     codec, encoder = KINDS[name]
     layout = "yuvj420p" if codec == "mjpeg" else "yuv420p"
     path = write_video(tmp_path / name, reel(), codec, layout, encoder=encoder)
     found = list(model.timeline(path, video_fps=20))
-    # A flower is no place, so its label depends on the processor's arithmetic.
-    assert [each.label for each in found] == [palace, ANY, palace, "unknown"]
+    # The 8-bit graph takes this crop of the flower for a field.
+    expected = [[palace, second, palace, "unknown"] for second in (flower, "field")]
+    assert [each.label for each in found] in expected
     np.testing.assert_allclose([each.end for each in found], CUTS, atol=0.13)
     assert len(decoded) < (0.9 if "long" in name or "cut" in name else 0.55) * 320
     assert list(model.timeline(path, video_fps=20, threads=3)) == found
