@@ -32,6 +32,10 @@ class OutputError(EdgesceneError):
     """A result cannot be written. An earlier file of that name is still whole."""
 
 
+class OverwriteError(OutputError, SettingsError):
+    """The name given for a result is that of a file which must stay."""
+
+
 @contextmanager
 def needing_extra(purpose: str, extra: str) -> Iterator[None]:
     """Around the import of what only an extra installs."""

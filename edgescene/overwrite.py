@@ -1,0 +1,114 @@
+"""The one guard against replacing a user's file. Every writer asks it before its work starts."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from edgescene.atomic import cannot_write
+from edgescene.errors import OverwriteError
+from edgescene.sources.files import has_media_name
+
+_START = 4096  # bytes that tell what a file is
+_PLACEHOLDER = re.compile(rb"[^\n]{0,40}\n?")  # such as `echo > results.csv` leaves
+
+
+class OutputKind(NamedTuple):
+    """What a command writes, by which it knows its own earlier output."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    start: re.Pattern[bytes]
+
+
+MODEL = OutputKind(
+    "an edgescene model", (".edgescene",), re.compile(rb"PK\x03\x04.{26}manifest\.json", re.DOTALL)
+)
+REPORT = OutputKind(
+    "a report by edgescene",
+    (".html", ".htm"),
+    re.compile(rb'<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-'),
+)
+RESULTS = OutputKind(
+    "edgescene's results",
+    (".csv", ".jsonl", ".ndjson", ".json", ".srt", ".vtt", ".ffmeta", ".otio", *REPORT.suffixes),
+    re.compile(
+        b"|".join(
+            [
+                rb"label +confidence +setting ",
+                rb"source,start,end,label,confidence,setting,complete,roll\r?\n",
+                rb'(\[\s*)?\{"source": .*"label": .*"confidence": |\[\]\n\Z',
+                # Subtitles of one line each, with no clause of speech in the first.
+                rb"(1\n|WEBVTT\n\n)[\d:,.]+ --> [\d:,.]+\n[^\n]*[^\n.,!?]\n\n|WEBVTT\n\n\Z",
+                rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
+                rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
+                REPORT.start.pattern,
+            ]
+        )
+    ),
+)
+
+
+class Guard:
+    """Says whether a file may be written.
+
+    Args:
+        inputs: what the command reads. These are never replaced, under any name or link.
+        overwrite: the user's `--overwrite`, or None if the command has no such option.
+    """
+
+    def __init__(self, inputs: Iterable[Path] = (), overwrite: bool | None = None) -> None:
+        self._inputs = {_file_id(path) for path in inputs if os.path.exists(path)}
+        self._overwrite = overwrite
+
+    def check(self, path: Path, kind: OutputKind | None = None) -> None:
+        """Refuse `path` if a file is there, unless that is an earlier output of this `kind`.
+
+        Pictures and videos have no `kind`, since ours cannot be told from a user's own.
+
+        Raises:
+            OverwriteError: if the file must stay.
+        """
+        if os.path.isdir(path):
+            raise OverwriteError(f"{path}: a folder; give the name of a file")
+        if not os.path.isfile(path):
+            return  # nothing is there, or a pipe or device, which is written and not replaced
+        if _file_id(path) in self._inputs:
+            raise OverwriteError(f"{path}: an input would be overwritten; choose another name")
+        if self._overwrite or _is_replaceable(path, kind):
+            return
+        what = f"is not {kind.name}, and" if kind else "exists already, and"
+        other_way = "" if self._overwrite is None else ", or give --overwrite"
+        raise OverwriteError(f"{path}: {what} would be overwritten; choose another name{other_way}")
+
+    def free_name(self, path: Path) -> Path:
+        """For a name that we chose: itself if it may be written, or else `name_2`, `name_3`..."""
+        numbered = (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
+        return next(filter(self._is_free, itertools.chain([path], numbered)))
+
+    def _is_free(self, path: Path) -> bool:
+        if self._overwrite and os.path.isfile(path) and not path.is_symlink():
+            return _file_id(path) not in self._inputs
+        return not os.path.lexists(path)
+
+
+def _is_replaceable(path: Path, kind: OutputKind | None) -> bool:
+    try:
+        with path.open("rb") as file:
+            start = file.read(_START)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    if not start:
+        return True  # as mktemp leaves it
+    target = path.resolve()
+    if kind is None or has_media_name(target):
+        return False
+    is_placeholder = target.suffix.lower() in kind.suffixes and _PLACEHOLDER.fullmatch(start)
+    return bool(is_placeholder or kind.start.match(start))
+
+
+def _file_id(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
