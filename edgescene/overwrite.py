@@ -13,6 +13,8 @@ from edgescene.sources.files import has_media_name
 
 _START = 4096  # bytes that tell what a file is
 _PLACEHOLDER = re.compile(rb"[^\n]{0,40}\n?")  # such as `echo > results.csv` leaves
+# One of our subtitles: a label on one line. Speech has sentences, and often two lines.
+_CUE = rb"(?:\d+\n)?\d\d+:\d\d:\d\d[,.]\d{3} --> [\d:,.]+\n[^\n]*[^\n\r.,!?]\n\n"
 
 
 class OutputKind(NamedTuple):
@@ -40,8 +42,7 @@ RESULTS = OutputKind(
                 rb"label +confidence +setting ",
                 rb"source,start,end,label,confidence,setting,complete,roll\r?\n",
                 rb'(\[\s*)?\{"source": .*"label": .*"confidence": |\[\]\n\Z',
-                # Subtitles of one line each, with no clause of speech in the first.
-                rb"(1\n|WEBVTT\n\n)[\d:,.]+ --> [\d:,.]+\n[^\n]*[^\n.,!?]\n\n|WEBVTT\n\n\Z",
+                rb"(?:WEBVTT\n\n)?(?:" + _CUE + rb")*(?:\Z|(?<=(?s:.){3500}))",
                 rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
                 rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
                 REPORT.start.pattern,

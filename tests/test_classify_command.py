@@ -77,7 +77,7 @@ def test_an_input_is_never_overwritten(photo, tmp_path, output):
     result = edgescene(
         "classify", photo, "--model", "mine.edgescene", "--output", output, cwd=tmp_path
     )
-    assert "give --output" in only_message(result, status=2)
+    assert only_message(result, status=2).startswith(f"edgescene: {output}: ")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 

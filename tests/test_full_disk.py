@@ -14,8 +14,8 @@ pytestmark = pytest.mark.system
     [
         "export --data data --copies 0 --output old.edgescene",
         "classify data --output old.html",
-        "classify CLIP --annotate old.mp4",
-        "normalize data/a/0.jpg old.png",
+        "classify CLIP --overwrite --annotate old.mp4",
+        "normalize --overwrite data/a/0.jpg old.png",
     ],
 )
 def test_the_old_file_stays(tmp_path, clip, command):

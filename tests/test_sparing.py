@@ -59,7 +59,7 @@ def decoded(monkeypatch):
             yield each
 
     monkeypatch.setattr(stretches.Decoder, "_decoded", counting)
-    monkeypatch.setattr(Video, "on_screen", None)
+    monkeypatch.setattr(Video, "intervals", None)
     return pictures
 
 

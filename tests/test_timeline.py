@@ -109,7 +109,8 @@ def test_a_survey_finds_every_cut_and_looks_at_little(seed):
         looks.append(picture)
         return picture
 
-    middles = grid.middles(0, end)
+    first, count = grid.cells(0, end)
+    middles = [first + cell * grid.step for cell in range(count)]
     samples = survey(truth(0), truth(end), end, map(truth, middles), look, grid)
     found = [each.scores for each in filled([*samples, truth(end)], middles)]
     np.testing.assert_array_equal(found, [truth(each).scores for each in middles])

@@ -54,11 +54,7 @@ def test_a_flash_is_no_scene_but_a_covered_lens_is(model, tmp_path, shots):
 def test_recordings_joined_end_to_end_keep_counting(model, tmp_path, shots):
     parts = [write_video(tmp_path / f"{i}.ts", [(shots[i], 3, 10)]).read_bytes() for i in (0, 1)]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
-    segments = []
-    try:
-        segments += model.timeline(tmp_path / "joined.ts")
-    except IncompleteVideoError:
-        assert not segments[0].complete  # FFmpeg may flag the break in the packet counter
+    segments = list(model.timeline(tmp_path / "joined.ts"))
     assert segments[0].end == pytest.approx(3, abs=0.125)
     assert segments[-1].end == pytest.approx(6)
 

@@ -1,6 +1,8 @@
 """Files on a Dask cluster. Its workers need edgescene, and the files at the same paths."""
 
 import functools
+import logging
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from pathlib import Path
@@ -13,6 +15,8 @@ from edgescene.batch.journal import Journal
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import Model
 from edgescene.parallel import Pending, in_order
+
+log = logging.getLogger(__name__)
 
 _AHEAD = 2000
 _latest: dict[str, Model] = {}  # on a worker: the model of the job that it last worked for
@@ -74,16 +78,36 @@ class _Remote(NamedTuple):
 
     def result(self) -> Outcome:
         try:
-            records, fault = self.future.result()
+            (records, fault), messages = self.future.result()
         except KilledWorker:
             return Outcome([], f"{self.path}: every worker that tried it died; classify it alone")
+        for message in messages:
+            log.warning("%s", message)
         outcome = Outcome([record | {"source": str(self.path)} for record in records], fault)
         self.note(outcome)
         return outcome
 
 
-def _run(job: Job, identity: str, path: Path) -> Outcome:
+class _Messages(logging.Handler):
+    """Collects one task's warnings, which the user would not see in a worker's log."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._thread = threading.get_ident()
+        self.texts: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread:
+            self.texts.append(record.getMessage())
+
+
+def _run(job: Job, identity: str, path: Path) -> tuple[Outcome, list[str]]:
     if (model := _latest.get(identity)) is None:
         _latest.clear()
         model = _latest[identity] = job.model()
-    return job.run(model, path)
+    logger = logging.getLogger("edgescene")
+    logger.addHandler(messages := _Messages())
+    try:
+        return job.run(model, path), messages.texts
+    finally:
+        logger.removeHandler(messages)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgescene.errors import InputError
-from edgescene.sources.files import find_media
+from edgescene.sources.files import PassedOver, find_media
 
 STANDARD_INPUT = Path("-")
 _LARGEST_FRAME = 2**24  # bytes
@@ -21,17 +21,27 @@ _LISTING = re.compile(rb"\xff\xe2..MPF\0|http://ns.adobe.com/xap/", re.DOTALL)
 class Inputs(NamedTuple):
     found: list[Path | InputError]  # in order; a folder that cannot be used stands as its error
     piped: Path | None  # the copy of standard input
+    passed_over: PassedOver
 
     @property
     def files(self) -> list[Path]:
         return [each for each in self.found if isinstance(each, Path)]
+
+    def named(self, text: str) -> str:
+        """`text` with standard input called `-`, and not by the name of its copy."""
+        return text.replace(str(self.piped), str(STANDARD_INPUT)) if self.piped else text
+
+    def file_of(self, source: str) -> Path:
+        """Where to read what a record calls its `source`."""
+        return self.piped if self.piped and Path(source) == STANDARD_INPUT else Path(source)
 
 
 @contextmanager
 def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
     """Standard input becomes a file for so long, since an MP4 may keep its index at the end."""
     if STANDARD_INPUT not in paths:
-        yield Inputs([each for path in paths for each in find_media(path)], None)
+        others = PassedOver()
+        yield Inputs([each for path in paths for each in find_media(path, others)], None, others)
         return
     with tempfile.TemporaryDirectory() as folder:
         with (piped := Path(folder, "stdin")).open("wb") as file:

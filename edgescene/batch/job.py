@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
@@ -12,6 +12,9 @@ from edgescene.model.model import Model
 from edgescene.normalize.mount import Mount
 from edgescene.outputs.records import Record, image_record, segment_record
 from edgescene.sources.files import is_still
+
+if TYPE_CHECKING:
+    from edgescene.sources.video import Video
 
 
 class Outcome(NamedTuple):
@@ -28,6 +31,7 @@ class Job:
     mount: Mount
     min_scene: float
     video_fps: float | None
+    track: int | None
     exhaustive: bool
 
     def identity(self) -> str:
@@ -37,6 +41,7 @@ class Job:
             self.mount.identity(),
             self.min_scene,
             self.video_fps,
+            self.track,
             self.exhaustive,
         )
         digest = hashlib.sha256(
@@ -48,6 +53,12 @@ class Job:
 
     def model(self) -> Model:
         return Model(self.archive, 1, self.normalize, self.mount)
+
+    def video(self, path: Path, fps: float) -> "Video":
+        """Open a video again, once it is classified and all has been said about it."""
+        from edgescene.sources.video import Video  # FFmpeg is slow to load
+
+        return Video(path, fps, track=self.track, is_known=True)
 
     def run(
         self,
@@ -64,6 +75,7 @@ class Job:
                 path,
                 min_scene=self.min_scene,
                 video_fps=self.video_fps,
+                track=self.track,
                 exhaustive=self.exhaustive,
                 threads=threads,
                 progress=progress,

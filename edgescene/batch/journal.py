@@ -26,7 +26,9 @@ class Journal:
 
     def __enter__(self) -> Self:
         if self._path:
-            self._file = self._path.open("a+", encoding="ascii", errors="replace")
+            self._file = open(
+                self._path, "a+", encoding="ascii", errors="replace", opener=_never_through_a_link
+            )
             self._file.seek(0)
             # A line that a kill cut short has no end.
             lines = [line.partition("\t") for line in self._file if line.endswith("]\n")]
@@ -64,3 +66,7 @@ class Journal:
                 if not self._file.closed:
                     self._file.write(f"\n{key}\t{json.dumps(outcome.records)}\n")
                     self._file.flush()
+
+
+def _never_through_a_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o666)

@@ -1,5 +1,6 @@
 """Files side by side on this machine."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Generator, Sequence
@@ -16,6 +17,13 @@ _AHEAD = 2000  # files; a long video must not idle the other threads, and result
 
 class _StoppedError(Exception):
     pass
+
+
+def threads_for(index: int, sizes: Sequence[int], total: int, threads: int) -> int:
+    """How many threads a video gets: its share by size, so that all end together."""
+    share = math.ceil(threads * sizes[index] / total)
+    # The last files of a long list also get those that the files before them leave idle.
+    return max(share, threads // (len(sizes) - index) if index >= threads else 1, 1)
 
 
 def run_here(
@@ -43,9 +51,7 @@ def run_here(
 
         key = journal.key(path)
         if (outcome := journal.recall(key)) is None:
-            # Each video gets threads for its share of all the bytes, so that all end together.
-            own = min(max(round(2 * threads * sizes[index] / total), 1), threads)
-            own = threads if index >= len(files) - threads else own  # no file is left to idle ones
+            own = threads_for(index, sizes, total, threads)
             journal.note(key, outcome := job.run(model, path, own, advance))
         advance(1)
         return outcome

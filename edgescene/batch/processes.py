@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from multiprocessing import get_context, parent_process
@@ -68,6 +69,7 @@ class _Lot(NamedTuple):
 def _prepare(job: Job) -> None:
     global _job, _model
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the run
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd metadata, as in the parent
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     _job, _model = job, job.model()
 

@@ -1,51 +1,83 @@
 """Where `--split` and `--annotate` write, and the writing."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from edgescene.errors import OutputError
-from edgescene.normalize.mount import Mount
+from edgescene.atomic import make_folder
+from edgescene.batch.job import Job
+from edgescene.errors import SettingsError
 from edgescene.outputs import clips
 from edgescene.outputs.movie import CONTAINERS
 from edgescene.outputs.records import Record
+from edgescene.overwrite import Guard
+from edgescene.sources.files import has_media_name
+
+log = logging.getLogger(__name__)
 
 
 class VideoOutputs:
+    """Clips and labelled copies. In a folder, one whose name is taken gets a number.
+
+    Args:
+        annotate: a video file for a single input, or else a folder.
+
+    Raises:
+        SettingsError: if either cannot be used.
+    """
+
     def __init__(
-        self, files: Sequence[Path], split: Path | None, annotate: Path | None, mount: Mount
+        self, videos: Sequence[Path], split: Path | None, annotate: Path | None, guard: Guard
     ) -> None:
-        """`annotate` is a video file for a single input, or else a folder.
+        self._split, self._annotate, self._guard = split, annotate, guard
+        self._stems = _distinct_stems(videos)
+        self._copy = annotate if annotate and _names_a_file(annotate) else None
+        for folder in filter(None, [split, None if self._copy else annotate]):
+            if os.path.lexists(folder) and not os.path.isdir(folder):
+                raise SettingsError(f"{folder}: a file; give a folder for the new videos")
+        if self._copy:
+            guard.check(self._copy)
+            if self._copy.suffix.lower() not in CONTAINERS:
+                raise SettingsError(f"{annotate}: the name must end in {', '.join(CONTAINERS)}")
+            if len(videos) > 1:
+                raise SettingsError(
+                    f"{annotate}: there are several videos; give --annotate a folder"
+                )
 
-        Raises:
-            ValueError: if an input would be overwritten.
-        """
-        self._split, self._annotate, self._mount = split, annotate, mount
-        self._inputs = {os.path.realpath(each) for each in files}
-        self._stems = _distinct_stems(files)
-        self._is_one_file = bool(annotate and annotate.suffix.lower() in CONTAINERS)
-        if annotate and self._is_one_file and len(files) > 1:
-            raise ValueError(f"{annotate}: there are several inputs; give --annotate a folder")
-        if annotate and os.path.realpath(annotate) in self._inputs:
-            raise ValueError(f"{annotate}: an input would be overwritten; choose another name")
-
-    def write(self, path: Path, segments: list[Record], progress: Callable[[float], None]) -> None:
-        stem = self._stems[path]
+    def write(
+        self, job: Job, path: Path, segments: list[Record], progress: Callable[[float], None]
+    ) -> None:
+        """Those of one video."""
+        stem, fps = self._stems[path], segments[0]["fps"]
         if self._split:
-            targets = [self._ready(self._split / clips.clip_name(stem, each)) for each in segments]
-            clips.split(path, segments, targets, self._mount, progress)
+            names = [clips.clip_name(stem, each) for each in segments]
+            with job.video(path, fps) as video:
+                clips.split(video, segments, self._free(self._split, names), job.mount, progress)
         if self._annotate:
-            target = (
-                self._annotate if self._is_one_file else self._annotate / f"{stem}-labelled.mp4"
-            )
-            clips.annotate(path, segments, self._ready(target), self._mount, progress)
+            if self._copy:
+                make_folder(self._copy.parent)
+            target = self._copy or self._free(self._annotate, [f"{stem}-labelled.mp4"])[0]
+            with job.video(path, fps) as video:
+                clips.annotate(video, segments, target, job.mount, progress)
 
-    def _ready(self, target: Path) -> Path:
-        if os.path.realpath(target) in self._inputs:
-            raise OutputError(f"{target}: an input would be overwritten; choose another folder")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        return target
+    def _free(self, folder: Path, names: list[str]) -> list[Path]:
+        make_folder(folder)
+        targets = [self._guard.free_name(folder / name) for name in names]
+        if renamed := [
+            each for each, name in zip(targets, names, strict=True) if each.name != name
+        ]:
+            log.warning(
+                "%s%s: numbered, as the name was taken; --overwrite replaces earlier files",
+                renamed[0],
+                f" and {len(renamed) - 1} more" if renamed[1:] else "",
+            )
+        return targets
+
+
+def _names_a_file(path: Path) -> bool:
+    return has_media_name(path) and not os.path.isdir(path)
 
 
 def _distinct_stems(files: Sequence[Path]) -> dict[Path, str]:

@@ -1,8 +1,10 @@
 """edgescene classify"""
 
+import logging
+import os
 import unicodedata
-from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +16,7 @@ from edgescene.batch.inputs import Inputs, inputs_of
 from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.batch.local import run_here
+from edgescene.batch.thumbnails import thumbnail_frames
 from edgescene.cli import options
 from edgescene.cli.footer import Footer, erase
 from edgescene.cli.messages import complain, wrong_usage
@@ -21,8 +24,8 @@ from edgescene.errors import needing_extra
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
-from edgescene.normalize.mount import Mount
-from edgescene.outputs.formats import BY_SUFFIX, FOR_ONE_VIDEO, Format, writing
+from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, writing
+from edgescene.overwrite import RESULTS, Guard
 from edgescene.parallel import cores
 from edgescene.sources.files import has_image_name, is_still
 from edgescene.sources.toml import nearest
@@ -58,6 +61,7 @@ def classify(
         list[str] | None,
         typer.Option(metavar="LABEL", help="Report only this label. Repeat it for more."),
     ] = None,
+    overwrite: options.Overwrite = False,
     normalize: options.Normalize = None,
     threads: Annotated[
         int | None,
@@ -69,6 +73,7 @@ def classify(
     ] = None,
     min_scene: options.MinScene = None,
     video_fps: options.VideoFps = None,
+    track: options.Track = None,
     exhaustive: Annotated[
         bool,
         typer.Option(
@@ -101,65 +106,118 @@ def classify(
     lens: options.Lens = None,
 ) -> None:
     """Name the scene in each picture, and the scenes over time in each video."""
-    format = format or BY_SUFFIX.get(output.suffix.lower() if output else "", Format.table)
-    mount, threads = options.mount(rotate, flip, region, lens), threads or cores()
+    mount, model_file = options.mount(rotate, flip, region, lens), model_file or BUILTIN
+    for_videos = {
+        "--min-scene": min_scene is not None,
+        "--track": track,
+        "--exhaustive": exhaustive,
+    }
     min_scene = DEFAULT_MIN_SCENE if min_scene is None else min_scene
-    model_file = model_file or BUILTIN
     with ExitStack() as opened:
         inputs = opened.enter_context(inputs_of(paths))
-        _check_usage(inputs, format, scheduler)
+        opened.enter_context(_naming_standard_input(inputs))
         files = inputs.files
+        guard = Guard([*files, model_file, *filter(None, [lens])], overwrite)
         if output:
-            options.protect_inputs(output, [*files, model_file, *filter(None, [lens])])
-        videos = _video_outputs(files, split, annotate, mount) if split or annotate else None
-        job = Job(read_archive(model_file), normalize, mount, min_scene, video_fps, exhaustive)
+            guard.check(output, RESULTS)
+        format = format or format_for(output)
+        _check_usage(inputs, format, scheduler, threads)
+        videos = (
+            _video_outputs(files, output, split, annotate, guard) if split or annotate else None
+        )
+        archive = read_archive(model_file)
+        job = Job(archive, normalize, mount, min_scene, video_fps, track, exhaustive)
         model = opened_model(job.archive, model_file, 1, normalize, mount)
         wanted = _labels(only, model)
 
         stream, journal = opened.enter_context(destination(output, job))
         footer = opened.enter_context(Footer(delay=1))
-        write = opened.enter_context(writing(format, stream, model))
+        frames = partial(thumbnail_frames, job, inputs)
+        write = opened.enter_context(writing(format, stream, model, frames))
         progress = partial(footer.progress, "Classifying")
-        outcomes = _outcomes(job, model, files, threads, scheduler, journal, progress)
+        outcomes = _outcomes(job, model, files, threads or cores(), scheduler, journal, progress)
         opened.enter_context(closing(outcomes))
 
-        failed = answered = False
+        failed, pictures = False, 0
+        rates: set[float] = set()  # of the videos
         for path in inputs.found:
             records, fault = next(outcomes) if isinstance(path, Path) else ([], str(path))
             kept = [record for record in records if record["label"] in wanted]
-            is_nameless = path == inputs.piped and format != Format.html
             for record in kept:
                 if stream.isatty():
                     erase()
-                write(record | {"source": "-"} if is_nameless else record)
-            if videos and isinstance(path, Path) and kept and "start" in kept[0]:
-                videos.write(path, kept, partial(footer.progress, "Writing video"))
+                write(record | {"source": inputs.named(record["source"])})
+            if records and "start" not in records[0]:
+                pictures += 1
+            elif records and isinstance(path, Path):
+                rates.add(records[0]["fps"])
+                if videos and kept:
+                    videos.write(job, path, kept, partial(footer.progress, "Writing video"))
+                elif videos:
+                    complain(
+                        inputs.named(f"{path}: no video is written, as --only leaves no scene")
+                    )
             if fault:
-                complain(fault)
-            failed, answered = failed or bool(fault), answered or bool(records)
+                complain(inputs.named(fault))
+            failed = failed or bool(fault)
+
         if journal.reused:
             complain(f"resumed: {journal.reused} of the {len(files)} files were already done")
-        if not answered:
+        if pictures and (videos or format == Format.otio):
+            what = "--split and --annotate take" if videos else "an editor's timeline takes"
+            complain(f"{what} only videos, and not the pictures ({pictures})")
+        if pictures and not rates and (unused := [name for name in for_videos if for_videos[name]]):
+            complain(f"{', '.join(unused)} had no effect, as there is no video")
+        if video_fps and (pictures or rates) and video_fps not in rates:
+            complain("--video-fps had no effect, as it is only for videos without timestamps")
+        if inputs.passed_over:
+            complain(inputs.passed_over)
+        if not (pictures or rates):
             raise typer.Exit(1)  # from within, so that an earlier output file stays
     raise typer.Exit(failed)
 
 
-def _check_usage(inputs: Inputs, format: Format, scheduler: str | None) -> None:
+@contextmanager
+def _naming_standard_input(inputs: Inputs) -> Iterator[None]:
+    """The library's warnings know it only by the name of its copy."""
+
+    def renamed(record: logging.LogRecord) -> bool:
+        record.msg, record.args = inputs.named(record.getMessage()), ()
+        return True
+
+    with ExitStack() as added:
+        for handler in logging.getLogger("edgescene").handlers:
+            handler.addFilter(renamed)
+            added.callback(handler.removeFilter, renamed)
+        yield
+
+
+def _check_usage(
+    inputs: Inputs, format: Format, scheduler: str | None, threads: int | None
+) -> None:
     if format in FOR_ONE_VIDEO and (len(inputs.found) != 1 or any(map(is_still, inputs.files))):
         wrong_usage(f"{format} describes one video; give just one, or choose csv, jsonl or html")
+    if format == Format.otio and inputs.files and all(map(is_still, inputs.files)):
+        wrong_usage("otio describes videos, and there is none; choose csv, jsonl or html")
     if inputs.piped and (scheduler or format == Format.otio):
         wrong_usage("a cluster or an editor cannot find standard input; save it as a file")
+    if scheduler and threads:
+        complain("--threads has no effect with --scheduler, whose workers set their own")
 
 
 def _video_outputs(
-    files: list[Path], split: Path | None, annotate: Path | None, mount: Mount
+    files: list[Path], output: Path | None, split: Path | None, annotate: Path | None, guard: Guard
 ) -> "VideoOutputs":
     from edgescene.batch.videos import VideoOutputs  # FFmpeg is slow to load
 
-    try:
-        return VideoOutputs(files, split, annotate, mount)
-    except ValueError as error:
-        wrong_usage(str(error))
+    videos = [each for each in files if not is_still(each)]
+    if files and not videos:
+        wrong_usage(f"{'--split' if split else '--annotate'} takes videos, and there is none")
+    if output and os.path.realpath(output) in map(
+        os.path.realpath, filter(None, [split, annotate])
+    ):
+        wrong_usage(f"{output}: given for both the results and the videos; choose two names")
+    return VideoOutputs(videos, split, annotate, guard)
 
 
 def _labels(only: list[str] | None, model: Model) -> set[str]:

@@ -1,17 +1,20 @@
 """edgescene normalize"""
 
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from edgescene.atomic import make_folder
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.errors import InputError
 from edgescene.model.model import load
-from edgescene.sources.files import find_media
+from edgescene.overwrite import Guard
+from edgescene.sources.files import PassedOver, find_media, is_still
 
 
 def normalize(
@@ -30,28 +33,38 @@ def normalize(
         bool, typer.Option("--sheet", help="Write a contact sheet of the input and its views.")
     ] = False,
     size: Annotated[
-        int | None, typer.Option(metavar="PIXELS", min=2, max=4096, help="Of the longer side.")
+        int | None,
+        typer.Option(metavar="PIXELS", min=2, max=4096, help="Of the longer side, or of a tile."),
     ] = None,
     video_fps: options.VideoFps = None,
+    track: options.Track = None,
+    overwrite: options.Overwrite = False,
     rotate: options.Rotate = None,
     flip: options.Flip = None,
     region: options.Region = None,
     lens: options.Lens = None,
 ) -> None:
     """Undo tilt and distortion, and save what the network would see."""
-    from edgescene.outputs.normalized import Normalized, output_name  # FFmpeg is slow to load
+    from edgescene.outputs.normalized import Normalized, check_name, output_name  # loads FFmpeg
 
-    found = find_media(source)
+    found = find_media(source, passed_over := PassedOver())
     files = [each for each in found if isinstance(each, Path)]
     targets = [output] * len(files)
     if os.path.isdir(source) or os.path.isdir(output):
         top = source if os.path.isdir(source) else source.parent
         targets = [output / each.parent.relative_to(top) / output_name(each) for each in files]
-    if {_identity(each) for each in files} & {_identity(each) for each in targets} - {None}:
-        wrong_usage(f"{output}: an input would be overwritten; choose another place")
+    guard = Guard([*files, *filter(None, [lens])], overwrite)
+    for target, count in Counter(targets).items():
+        guard.check(target)
+        if count > 1:
+            wrong_usage(f"{target}: two inputs would both be written here; rename one")
+    if targets == [output] and os.path.isfile(source):
+        check_name(source, output)
+    if (video_fps or track) and all(map(is_still, files)):
+        complain(f"{'--track' if track else '--video-fps'} has no effect, as there is no video")
 
     model = load(normalize=method, mount=options.mount(rotate, flip, region, lens))
-    normalized = Normalized(model, sheet, size)
+    normalized = Normalized(model, sheet, size, video_fps, track)
     faults = [each for each in found if isinstance(each, InputError)]
     for fault in faults:
         complain(fault)
@@ -62,14 +75,12 @@ def normalize(
                 footer.progress("Normalizing", (done + share) / len(files))
 
             try:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                normalized.write(file, target, video_fps, progress)
+                make_folder(target.parent)
+                normalized.write(file, target, progress)
             except InputError as error:
                 complain(error)
                 faults.append(error)
             progress(1)
+    if passed_over:
+        complain(passed_over)
     raise typer.Exit(bool(faults))
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_dev, path.stat().st_ino) if os.path.exists(path) else None

@@ -83,6 +83,13 @@ VideoFps = Annotated[
         help="The frame rate of raw .h264 or .mjpeg files, which have no timestamps.",
     ),
 ]
+Track = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="The video track to read, in place of the default one."),
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files that exist already, but never an input.")
+]
 
 Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
 Source = Annotated[

@@ -109,6 +109,7 @@ class Model:
         *,
         min_scene: float = DEFAULT_MIN_SCENE,
         video_fps: float | None = None,
+        track: int | None = None,
         exhaustive: bool = False,
         threads: int | None = None,
         progress: Callable[[float], None] = lambda share: None,
@@ -118,6 +119,7 @@ class Model:
         Args:
             min_scene: the shortest scene to report, in seconds.
             video_fps: the frame rate of a raw stream, which has no timestamps.
+            track: the number of a video track, from 1, in place of the default one.
             exhaustive: decode every frame, and not only as many as the answer needs.
             threads: that work on parts of it side by side. The default is that of `load`.
             progress: called with the share that is done, from 0 to 1.
@@ -136,6 +138,7 @@ class Model:
             path,
             min_scene,
             video_fps,
+            track,
             exhaustive,
             threads or self._threads,
             progress,

@@ -17,6 +17,7 @@ from edgescene.timeline.survey import Grid, Sample, filled, survey
 _BRIEF = 2.5e8  # pixels: four seconds of 1080p
 _PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
 Look = Callable[[Frame], Sample]
+Run = tuple[Sample, int]  # so many cells in which one frame is on screen
 Keyed = tuple[Stretch, Sample]  # with what its key frame shows
 
 
@@ -31,35 +32,42 @@ def scenes(
     path: Path,
     min_scene: float,
     fps: float | None,
+    track: int | None,
     exhaustive: bool,
     threads: int,
     progress: Callable[[float], None],
 ) -> Scenes:
+    """Divide a video by what `look` sees in its frames. The rest is as in `Model.timeline`."""
     grid = Grid.for_scenes_of(min_scene)
 
-    def divided(video: Video, cells: Iterator[Sample]) -> Scenes:
+    def divided(video: Video, runs: Iterator[Run]) -> Scenes:
         partition, fault = Partition(grid.step, min_scene), None
         try:
-            for cell in cells:
-                partition.feed(cell)
+            for sample, cells in runs:
+                partition.feed(sample, cells)
                 progress(video.share_read())
         except IncompleteVideoError as error:
             fault = error
         if not partition.cells:  # it is over before the middle of the first
-            with Video(path, video.rate) as again:
+            with video.reopened() as again:
                 partition.feed(look(next(again.samples())))
         return Scenes(partition.spans(video.end), video.rate, fault)
 
-    if not exhaustive:
-        with Video(path, fps, 1) as video:
-            fps = video.rate  # so that an assumed rate is reported only once
-            if not _is_brief(video):
-                cells = _sparingly(video, look, grid, threads)
-                with suppress(NeedsEveryFrameError), closing(cells):
-                    return divided(video, cells)
-    with Video(path, fps, threads) as video:
-        middles = ((cell + 0.5) * grid.step for cell in itertools.count())
-        return divided(video, map(look, video.on_screen(middles)))
+    with Video(path, fps, threads, track) as video:
+        if exhaustive or _is_brief(video):
+            return divided(video, _exhaustively(video, look, grid))
+        runs = _sparingly(video, look, grid, threads)
+        with suppress(NeedsEveryFrameError), closing(runs):
+            return divided(video, runs)
+        with video.reopened(threads) as again:
+            return divided(again, _exhaustively(again, look, grid))
+
+
+def _exhaustively(video: Video, look: Look, grid: Grid) -> Iterator[Run]:
+    for start, end, frame_at in video.intervals():
+        middle, cells = grid.cells(start, end)
+        if cells > 0:
+            yield look(frame_at(middle)), cells
 
 
 def _is_brief(video: Video) -> bool:
@@ -70,7 +78,7 @@ def _is_brief(video: Video) -> bool:
     return coded.width * coded.height * video.rate * video.length < _BRIEF
 
 
-def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Sample, None, None]:
+def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Run, None, None]:
     """Key frames first, and then each stretch between two, all side by side."""
     decoders = Decoders(video)
 
@@ -79,17 +87,22 @@ def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[
         with decoders.one() as decoder:
             return stretch, look(next(decoder.frames(stretch, [max(stretch.start, 0)])))
 
-    def cells(pair: tuple[Keyed | None, Keyed | None]) -> list[Sample]:
+    def runs(pair: tuple[Keyed | None, Keyed | None]) -> list[Run]:
         assert pair[0]
         (stretch, first), last = pair[0], pair[1] and pair[1][1]
-        middles = grid.middles(stretch.start, stretch.end)
+        intervals = stretch.intervals()
+        counts = dict(run for each in intervals if (run := grid.cells(*each))[1] > 0)
+        middles = unseen = list(counts)
+        if middles and not any(first.time < start <= middles[0] for start, _ in intervals):
+            first, unseen = first._replace(time=middles[0]), middles[1:]  # still the key frame
         with decoders.one() as decoder:
-            samples = survey(first, last, stretch.end, decoder.frames(stretch, middles), look, grid)
-        return list(filled([*samples, last] if last else samples, middles))
+            samples = survey(first, last, stretch.end, decoder.frames(stretch, unseen), look, grid)
+        blended = filled([*samples, last] if last else samples, middles)
+        return list(zip(blended, counts.values(), strict=True))
 
     keyed = threaded(with_key_frame, stretches(video, grid.stride), threads, 2 * threads)
     surveyed = threaded(
-        cells, itertools.pairwise(itertools.chain(keyed, [None])), threads, 6 * threads
+        runs, itertools.pairwise(itertools.chain(keyed, [None])), threads, 6 * threads
     )
     with closing(decoders), closing(keyed), closing(surveyed):
         for each in surveyed:

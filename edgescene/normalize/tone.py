@@ -1,4 +1,4 @@
-"""HDR video as the ordinary picture that a network expects. Read as it is, it looks washed out."""
+"""HDR video or a still as the ordinary picture that a network expects, and not washed out."""
 
 import numpy as np
 from numpy.typing import NDArray

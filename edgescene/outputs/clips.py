@@ -1,7 +1,7 @@
 """A video cut into its scenes, or copied with their labels drawn in."""
 
 import functools
-import math
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +12,14 @@ from PIL import Image, ImageDraw, ImageFont
 from edgescene.errors import IncompleteVideoError
 from edgescene.normalize.mount import Mount
 from edgescene.normalize.resample import upright_pixels
-from edgescene.outputs.movie import Sound, write_movie
+from edgescene.outputs.movie import write_movie
 from edgescene.outputs.records import Record
+from edgescene.outputs.sound import Sound
 from edgescene.outputs.text import for_file_name, for_terminal
 from edgescene.sources.frame import Frame, Pixels
 from edgescene.sources.video import Video
+
+log = logging.getLogger(__name__)
 
 _LONGEST_SIDE = 8192
 _FONTS = ("NotoSansCJK-Regular.ttc", "DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
@@ -31,34 +34,40 @@ def clip_name(stem: str, segment: Record) -> str:
 
 
 def split(
-    source: Path, segments: list[Record], targets: list[Path], mount: Mount, progress: Progress
+    video: Video, segments: list[Record], targets: list[Path], mount: Mount, progress: Progress
 ) -> None:
-    """They are encoded again, since a copy could start only at a key frame."""
-    with Video(source, segments[0]["fps"]) as video:
-        frames = _frames(video, progress)
-        frame = next(frames, None)
+    """Write each segment as a clip, encoded again, since a copy could start only at a key frame."""
+    intervals = _intervals(video, segments, progress)
+    interval = next(intervals, None)
 
-        def pictures(start: float, end: float) -> Iterator[tuple[float, Pixels]]:
-            nonlocal frame
-            while frame and frame.time < end - 1e-3:
-                shown, frame = frame, next(frames, None)
-                if (frame.time if frame else math.inf) > start + 1e-3:
-                    yield (
-                        max(shown.time - start, 0),
-                        upright_pixels(mount.apply(shown), _LONGEST_SIDE),
-                    )
+    def pictures(start: float, end: float) -> Iterator[tuple[float, Pixels]]:
+        nonlocal interval
+        while interval and interval[0] < end - 1e-3:
+            appears, goes, frame_at = interval
+            if goes > start + 1e-3:
+                pixels = upright_pixels(mount.apply(frame_at(appears)), _LONGEST_SIDE)
+                yield (time := max(appears - start, 0)), pixels
+                if goes > end - 1e-3 and end - start - time > 2 / video.rate:
+                    yield end - start - 1 / video.rate, pixels  # a held frame fills the clip
+            if goes > end + 1e-3:
+                return  # the next clip begins with it
+            interval = next(intervals, None)
 
+    with Sound(video) as sound:
         for segment, target in zip(segments, targets, strict=True):
             start = segment["start"]
-            write_movie(target, pictures(start, segment["end"]), video.rate, Sound(video, start))
+            write_movie(target, pictures(start, segment["end"]), video.rate, sound, start)
 
 
 def annotate(
-    source: Path, segments: list[Record], target: Path, mount: Mount, progress: Progress
+    video: Video, segments: list[Record], target: Path, mount: Mount, progress: Progress
 ) -> None:
-    def pictures(video: Video) -> Iterator[tuple[float, Pixels]]:
+    """Write a copy with the label of each segment drawn in."""
+
+    def pictures() -> Iterator[tuple[float, Pixels]]:
         starts = np.array([each["start"] for each in segments])
-        for frame in _frames(video, progress):
+        for appears, _, frame_at in _intervals(video, segments, progress):
+            frame = frame_at(appears)
             pixels = upright_pixels(mount.apply(frame), _LONGEST_SIDE).copy()
             segment = segments[starts.searchsorted(frame.time + 1e-3) - 1]
             if segment["start"] - 1e-3 <= frame.time < segment["end"]:
@@ -69,15 +78,20 @@ def annotate(
                 pixels[: len(tag), : tag.shape[1]] = tag
             yield frame.time, pixels
 
-    with Video(source, segments[0]["fps"]) as video:
-        write_movie(target, pictures(video), video.rate, Sound(video, 0))
+    with Sound(video) as sound:
+        write_movie(target, pictures(), video.rate, sound)
 
 
-def _frames(video: Video, progress: Progress) -> Iterator[Frame]:
-    with suppress(IncompleteVideoError):  # the timeline has said so
-        for frame in video.samples():
+def _intervals(
+    video: Video, segments: list[Record], progress: Progress
+) -> Iterator[tuple[float, float, Callable[[float], Frame]]]:
+    try:
+        for interval in video.intervals():
             progress(video.share_read())
-            yield frame
+            yield interval
+    except IncompleteVideoError as error:
+        if segments[0]["complete"]:  # the timeline did not need the damaged frames
+            log.warning("%s", error)
 
 
 @functools.lru_cache(4)

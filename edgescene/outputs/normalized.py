@@ -14,7 +14,8 @@ from edgescene.model.model import Model
 from edgescene.normalize.methods import Use, normalizer
 from edgescene.normalize.resample import fitted, rendered
 from edgescene.normalize.views import axes, shape, whole
-from edgescene.outputs.movie import CONTAINERS, Sound, write_movie
+from edgescene.outputs.movie import CONTAINERS, check_video_name, write_movie
+from edgescene.outputs.sound import Sound
 from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame, Matrix, Pixels
 from edgescene.sources.images import read_image
@@ -40,6 +41,14 @@ def output_name(source: Path) -> str:
     return source.name if source.suffix.lower() in known else source.name + usual
 
 
+def check_name(source: Path, target: Path) -> None:
+    """Raise `OutputError` unless `target` has a suffix under which `source` can be written."""
+    if not is_still(source):
+        check_video_name(target)
+    elif target.suffix.lower() not in _PICTURE_FORMATS:
+        raise OutputError(f"{target}: a picture's name must end in {', '.join(_PICTURE_FORMATS)}")
+
+
 @dataclass(frozen=True)
 class Normalized:
     """By the model's method and mount. A `sheet` shows the input beside all of its views."""
@@ -47,23 +56,19 @@ class Normalized:
     model: Model
     sheet: bool = False
     size: int | None = None
+    video_fps: float | None = None
+    track: int | None = None
 
-    def write(
-        self, source: Path, target: Path, video_fps: float | None, progress: Callable[[float], None]
-    ) -> None:
+    def write(self, source: Path, target: Path, progress: Callable[[float], None]) -> None:
+        """Normalize one picture or video."""
         if not is_still(source):
-            with Video(source, video_fps) as video:
+            with Video(source, self.video_fps, track=self.track) as video, Sound(video) as sound:
                 faults: list[IncompleteVideoError] = []
-                write_movie(
-                    target, self._frames(video, faults, progress), video.rate, Sound(video, 0)
-                )
+                write_movie(target, self._frames(video, faults, progress), video.rate, sound)
             for fault in faults:
                 raise fault
             return
-        if target.suffix.lower() not in _PICTURE_FORMATS:
-            raise OutputError(
-                f"{target}: a picture's name must end in {', '.join(_PICTURE_FORMATS)}"
-            )
+        check_name(source, target)
         pixels, _ = self.picture(read_image(source))
         with replacing(target) as draft:
             Image.fromarray(pixels).save(
@@ -83,7 +88,8 @@ class Normalized:
             view, up = sight.views[0 if is_doubtful else -1], sight.up
         if self.sheet:
             others = [each for each in candidates.views if not np.allclose(each, view)]
-            return _sheet(frame, [view, *(others if candidates.use is not Use.LEVEL else [])]), up
+            views = [view, *(others if candidates.use is not Use.LEVEL else [])]
+            return _sheet(frame, views, self.size or _TILE), up
         width, height = shape(frame, view)
         if self.model.method != "none" and candidates.use is not Use.LEVEL:
             # Nothing tells the shape that a distorted picture once had, so it keeps only its area.
@@ -117,17 +123,17 @@ def _area(frame: Frame, view: Matrix) -> float:
     return abs((right.conjugate() * down).imag)
 
 
-def _sheet(frame: Frame, views: list[Matrix]) -> Pixels:
+def _sheet(frame: Frame, views: list[Matrix], side: int) -> Pixels:
     """The input, and to its right the views, with the one that is used first."""
     rows, columns = -(-len(views) // _TILES_A_ROW), min(len(views), _TILES_A_ROW)
-    step = _TILE + _GAP
+    step = side + _GAP
     sheet = Image.new("RGB", (_GAP + step * (columns + 1) + _GAP, _GAP + step * rows), "white")
     width, height = shape(frame, whole(frame))
-    width, height = fitted(width * _TILE, height * _TILE, _TILE)
+    width, height = fitted(width * side, height * side, side)
     original = Image.fromarray(rendered(frame, whole(frame), width, height))
-    sheet.paste(original, (_GAP + (_TILE - width) // 2, _GAP + (_TILE - height) // 2))
+    sheet.paste(original, (_GAP + (side - width) // 2, _GAP + (side - height) // 2))
     for index, view in enumerate(views):
         row, column = divmod(index, _TILES_A_ROW)
-        tile = Image.fromarray(rendered(frame, view, _TILE, _TILE))
+        tile = Image.fromarray(rendered(frame, view, side, side))
         sheet.paste(tile, (2 * _GAP + step * (column + 1), _GAP + step * row))
     return np.asarray(sheet)

@@ -1,24 +1,18 @@
 """Results as one HTML file: time per scene, a coloured timeline for each video, and thumbnails."""
 
-import contextlib
 import itertools
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
-from pathlib import Path
 from typing import TextIO
 
 from edgescene import pages
-from edgescene.errors import InputError
 from edgescene.model.prediction import UNKNOWN
-from edgescene.normalize.detail import read_enough
-from edgescene.normalize.mount import Mount
 from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.records import Record
 from edgescene.outputs.table import clock
 from edgescene.sources.frame import Frame
-from edgescene.sources.glimpses import glimpses
 
 _MOST_THUMBNAILS = 1000  # some 10 MB; the longest scenes get them
 _STYLE = """
@@ -30,7 +24,12 @@ _STYLE = """
 """
 
 
-def write_report(stream: TextIO, records: list[Record], mount: Mount) -> None:
+def write_report(
+    stream: TextIO,
+    records: list[Record],
+    frames_of: Callable[[list[Record]], Iterator[Frame | None]],
+) -> None:
+    """Write the page. `frames_of` takes some pictures' records, or those of one video."""
     seconds: Counter[str] = Counter()
     for record in records:
         seconds[record["label"]] += _length(record)  # type: ignore[assignment]
@@ -47,7 +46,7 @@ def write_report(stream: TextIO, records: list[Record], mount: Mount) -> None:
     for video, group in itertools.groupby(records, lambda each: "start" in each and each["source"]):
         members = list(group)
         body += _timeline(members, colours) if video else ["<h2>Pictures</h2>"]
-        frames = _frames([each for each in members if id(each) in shown], mount)
+        frames = frames_of([each for each in members if id(each) in shown])
         cards = [
             _card(each, next(frames, None) if id(each) in shown else None, colours)
             for each in members
@@ -93,18 +92,6 @@ def _anchor(record: Record) -> str:
 
 def _times(record: Record) -> str:
     return f"{clock(record['start'])} to {clock(record['end'])}"
-
-
-def _frames(records: list[Record], mount: Mount) -> Iterator[Frame]:
-    """They end early if a file has gone or is damaged."""
-    with contextlib.suppress(InputError):
-        if records and "start" in records[0]:
-            spans = [(each["start"], each["end"]) for each in records]
-            yield from map(
-                mount.apply, glimpses(Path(records[0]["source"]), records[0]["fps"], spans)
-            )
-        else:
-            yield from (mount.apply(read_enough(Path(each["source"]), mount)) for each in records)
 
 
 def _card(record: Record, frame: Frame | None, colours: dict[str, str]) -> str:

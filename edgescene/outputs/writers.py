@@ -1,4 +1,4 @@
-"""JSON Lines and CSV. A writer is a function that puts one record on an open stream."""
+"""JSON, JSON Lines and CSV. A writer is a function that puts one record on an open stream."""
 
 import csv
 import json
@@ -14,6 +14,12 @@ _CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "com
 
 def jsonl_writer(stream: TextIO) -> Writer:
     return lambda record: print(json.dumps(record, ensure_ascii=False), file=stream, flush=True)
+
+
+def write_json(stream: TextIO, records: list[Record]) -> None:
+    """One array, with a record a line."""
+    lines = ",\n".join(json.dumps(each, ensure_ascii=False) for each in records)
+    print(f"[\n{lines}\n]" if records else "[]", file=stream)
 
 
 def csv_writer(stream: TextIO) -> Writer:

@@ -16,12 +16,12 @@ from edgescene.sources.frame import (
     YuvStandard,
     about_centre,
 )
+from edgescene.sources.hdr import TRANSFERS
 
 _PLANAR_8_BIT = {f"yuv{j}{sampling}p" for j in ("", "j") for sampling in (411, 420, 422, 440, 444)}
 # FFmpeg's AVColorSpace and AVColorRange. Like FFmpeg, we read an unstated standard as BT.601.
 _STANDARDS: dict[int, YuvStandard] = {1: "bt709", 9: "bt2020", 10: "bt2020"}
 _FULL_RANGE = 2
-_TRANSFERS: dict[int, Transfer] = {16: "pq", 18: "hlg"}  # AVColorTransferCharacteristic
 
 
 class Display(NamedTuple):
@@ -33,7 +33,7 @@ class Display(NamedTuple):
 
     @classmethod
     def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> Self:
-        transfer = _TRANSFERS.get(stream.codec_context.color_trc, "sdr")
+        transfer = TRANSFERS.get(stream.codec_context.color_trc, "sdr")
         return cls(_orientation(first), float(stream.sample_aspect_ratio or 1), transfer)
 
 
@@ -42,7 +42,8 @@ def to_frame(decoded: av.VideoFrame, time: float, display: Display) -> Frame:
     layout = decoded.format
     if layout.is_rgb or layout.has_palette or len(layout.components) < 3:
         pixels = np.asarray(decoded.to_ndarray(format="rgb24"), np.uint8)
-        return Frame((pixels,), "rgb", time, orientation=orientation, pixel_aspect=aspect)
+        coding = YuvCoding("bt601" if transfer == "sdr" else "bt2020", True, transfer)
+        return Frame((pixels,), "rgb", time, coding, orientation, None, aspect)
     full_range = decoded.color_range == _FULL_RANGE or layout.name.startswith("yuvj")
     coding = YuvCoding(_STANDARDS.get(decoded.colorspace, "bt601"), full_range, transfer)
     if layout.name not in _PLANAR_8_BIT:

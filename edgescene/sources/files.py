@@ -143,12 +143,13 @@ def _walk(folder: Path, above: frozenset[Path], others: PassedOver) -> Iterator[
             elif is_media(entry):
                 yield entry
             else:
-                others[_kind(entry)] += 1
+                others[kind_of(entry)] += 1
         except OSError as error:
             yield unreadable(entry, error)
 
 
-def _kind(path: Path) -> str:
+def kind_of(path: Path) -> str:
+    """What `PassedOver` counts a file as."""
     suffix = path.suffix.lower() or "without a suffix"
     unsupported = suffixes.unsupported_format(path)
     return f"{suffix} ({unsupported} is not supported)" if unsupported else suffix

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 
 from edgescene.sources.frame import Frame
 from edgescene.sources.stretches import Decoder, NeedsEveryFrameError, stretches
 from edgescene.sources.video import Video
 
 
-def glimpses(path: Path, fps: float, spans: Sequence[tuple[float, float]]) -> Iterator[Frame]:
+def glimpses(video: Video, spans: Sequence[tuple[float, float]]) -> Iterator[Frame]:
     """A key frame from the middle half of each span if it has one, or else its middle."""
     done = 0
     try:
-        with Video(path, fps) as video, closing(Decoder(path, fps)) as decoder:
+        with closing(Decoder(video)) as decoder:
             for stretch in stretches(video, 0.5):
                 while done < len(spans) and (middle := sum(spans[done]) / 2) < stretch.end:
                     key_will_do = stretch.start > (spans[done][0] + middle) / 2
@@ -22,5 +21,5 @@ def glimpses(path: Path, fps: float, spans: Sequence[tuple[float, float]]) -> It
                 if done == len(spans):
                     return
     except NeedsEveryFrameError:
-        with Video(path, fps) as video:
-            yield from video.on_screen(sum(span) / 2 for span in spans[done:])
+        with video.reopened(threads=0) as again:
+            yield from again.on_screen(sum(span) / 2 for span in spans[done:])

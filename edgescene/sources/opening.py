@@ -9,6 +9,7 @@ from edgescene.errors import InputError
 
 
 def open_file(path: Path) -> BufferedReader:
+    """Open a regular file that is not empty, or raise `InputError`."""
     try:
         status = path.stat()
         # Opening a pipe would wait, and looking at its start would use that up.

@@ -6,13 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import av
 
 from edgescene.sources.frame import Frame
-from edgescene.sources.video import CLOCK_RESET, Video
+from edgescene.sources.video import Video
 
 _LARGE = 1000  # pixels along the shorter side
 _LARGEST_STRETCH = 200_000_000  # bytes, which are held in memory
@@ -42,6 +41,11 @@ class Stretch:
     def add(self, packet: "av.Packet[Any]", time: float) -> None:
         self.packets.append(packet)
         self.times.append(time)
+
+    def intervals(self) -> list[tuple[float, float]]:
+        """When each of its frames appears and goes."""
+        times = sorted(time for time in self.times if self.start <= time < self.end)
+        return list(itertools.pairwise([*times, self.end]))
 
 
 def stretches(video: Video, shortest: float) -> Iterator[Stretch]:
@@ -80,6 +84,8 @@ def _timed_packets(video: Video) -> "Iterator[tuple[av.Packet[Any], float]]":
     """Each gets its number as its `pts`, by which its frame is known again."""
     origin, latest, tick = None, 0.0, float(video.stream.time_base or 0)
     for number, packet in enumerate(video.packets()):
+        if packet.stream is not video.stream:
+            raise NeedsEveryFrameError  # another has taken over, and needs its own decoder
         stamp = packet.dts if _is_unstamped(video) else packet.pts
         if video.raw_rate:
             time = number / video.raw_rate
@@ -87,12 +93,12 @@ def _timed_packets(video: Video) -> "Iterator[tuple[av.Packet[Any], float]]":
             raise NeedsEveryFrameError
         else:
             time = stamp * tick
-        if packet.is_keyframe and (origin is None or time - origin < latest - CLOCK_RESET):
+        if packet.is_keyframe and origin is None:
             # An edit list hides the frames before zero.
-            origin = 0.0 if packet.is_discard else time - video.end
+            origin = 0.0 if packet.is_discard else time
         if _HOLE in bytes(packet).rstrip(b"\0") and video.stream.codec_context.name != "rawvideo":
             raise NeedsEveryFrameError
-        if origin is not None and not packet.is_corrupt:
+        if origin is not None:
             packet.pts, packet.dts, time = number, None, time - origin
             if time >= latest and not packet.is_discard:
                 latest, video.end = time, time + video.frame_length
@@ -107,8 +113,8 @@ def _is_unstamped(video: Video) -> bool:
 class Decoder:
     """For one thread at a time. It opens the file only for the codec's settings."""
 
-    def __init__(self, path: Path, fps: float) -> None:
-        self._video = Video(path, fps, threads=1)
+    def __init__(self, video: Video) -> None:
+        self._video = video.reopened()
         self._codec = self._video.stream.codec_context
         if min(self._codec.width, self._codec.height) >= _LARGE:
             # Deblocking takes a fifth of the time, and shrinking so far hides the blocks anyway.
@@ -174,7 +180,7 @@ class Decoders:
         try:
             decoder = self._idle.pop()
         except IndexError:
-            decoder = Decoder(self._video.path, self._video.rate)
+            decoder = Decoder(self._video)
         try:
             yield decoder
         finally:

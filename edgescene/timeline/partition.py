@@ -58,7 +58,15 @@ class Partition:
         self._latest = Sample(0, np.zeros(0, np.float32), 0j)
         self._too_recent: deque[_Edge] = deque()
 
-    def feed(self, sample: Sample) -> None:
+    def feed(self, sample: Sample, cells: int = 1) -> None:
+        """Add so many cells with the same scores. A frame held for hours costs little."""
+        # No scene gains from starting deep within a run of equal cells.
+        margin = 3 * self._shortest
+        skipped = max(cells - 2 * margin, 0)
+        for number in range(cells - skipped):
+            self._feed(sample, 1 + skipped * (number == margin))
+
+    def _feed(self, sample: Sample, cells: int) -> None:
         if not self.cells:
             self._totals = np.zeros(len(sample.scores))
             # For each scene, the best edge at which to start it, among those far enough back.
@@ -68,10 +76,10 @@ class Partition:
             worth, chain = self._best()
             worth -= change_cost(self._latest, sample) * self._min_scene + 1e-9
             self._too_recent.append(_Edge(self.cells, self._totals, self._up, worth, chain))
-        self._latest, self._up = sample, self._up + sample.up
-        self._totals = self._totals + sample.scores * self._step
-        self.cells += 1
-        if self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
+        self._latest, self._up = sample, self._up + cells * sample.up
+        self._totals = self._totals + sample.scores * np.float64(cells * self._step)
+        self.cells += cells
+        while self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
             edge = self._too_recent.popleft()
             offers = edge.worth - edge.totals
             for scene in np.flatnonzero(offers > self._head_starts).tolist():

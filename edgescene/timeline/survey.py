@@ -55,9 +55,10 @@ class Grid(NamedTuple):
         """Between samples while nothing changes."""
         return max(min(self.reach, 1), self.step)
 
-    def middles(self, start: float, end: float) -> list[float]:
-        first, last = (math.ceil(max(each, 0) / self.step - 0.5) for each in (start, end))
-        return [(cell + 0.5) * self.step for cell in range(first, last)]
+    def cells(self, start: float, end: float) -> tuple[float, int]:
+        """The first middle of a cell from `start` on, and how many lie before `end`."""
+        first, last = (math.ceil(max(each - 1e-6, 0) / self.step - 0.5) for each in (start, end))
+        return (first + 0.5) * self.step, last - first
 
 
 def moved(first: Sample, second: Sample) -> float:

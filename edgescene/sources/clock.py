@@ -1,0 +1,116 @@
+"""One continuous clock for a file's picture and sound, however its own timestamps jump."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import av
+
+Packet: TypeAlias = "av.Packet[Any]"
+
+_DISCONTINUOUS = 0x200  # FFmpeg's AVFMT_TS_DISCONT
+_JITTER = 0.2  # seconds by which decoding times may step back without a jump
+_REORDERING = 1.0  # seconds by which a frame may be decoded before it is shown
+_LONGEST_PAUSE = 10.0  # seconds without picture or sound; FFmpeg's own dts_delta_threshold
+_MOST_WAITING = 500  # packets of sound, about ten seconds
+
+
+def is_picture(packet: Packet) -> bool:
+    """Whether it belongs to a video track."""
+    return isinstance(packet.stream, av.VideoStream)
+
+
+class Clock:
+    """Moves timestamps so that a recording which was joined on follows the one before it.
+
+    The picture sets the offset, and the sound takes the same one, so the two stay in step.
+
+    Attributes:
+        may_jump: whether the file's format allows jumps, as a transport stream does. In the others,
+            a gap is a frame that is held.
+        jumps: how many the picture has made so far.
+    """
+
+    def __init__(self, layout: av.ContainerFormat) -> None:
+        self.may_jump = bool(layout.flags & _DISCONTINUOUS)
+        self._longest_pause = _LONGEST_PAUSE if self.may_jump else math.inf
+        self._longest_step_back = _JITTER if self.may_jump else _REORDERING
+        # A program stream stamps only some frames. FFmpeg guesses the rest, also across a jump.
+        self._has_guesses = layout.name == "mpeg"
+        self.jumps = 0
+        self._offset = self._sound_offset = self._interval = 0.0
+        # On the continuous clock: the latest decoding time of each, and when the picture ends.
+        self._picture: float | None = None
+        self._sound: float | None = None
+        self._picture_end = -math.inf
+
+    def continuous(self, packets: Iterable[Packet]) -> Iterator[Packet]:
+        """The same packets, of one picture and one sound track, with their timestamps moved."""
+        waiting: deque[Packet] = deque()  # sound that has jumped before the picture did
+        for packet in packets:
+            if is_picture(packet):
+                self._move_picture(packet)
+                yield packet
+            else:
+                waiting.append(packet)
+            while waiting and self._move_sound(waiting[0], len(waiting) > _MOST_WAITING):
+                yield waiting.popleft()
+        for packet in waiting:
+            self._move_sound(packet, alone=True)
+            yield packet
+
+    def _move_picture(self, packet: Packet) -> None:
+        stamp = packet.dts if packet.pts is None else packet.pts
+        if stamp is None or packet.is_discard:  # what an edit list hides overlaps what it shows
+            _move(packet, self._offset)
+            return
+        shown, length = _seconds(packet, stamp), _seconds(packet, packet.duration or 0)
+        if packet.dts is not None:
+            decoded = _seconds(packet, packet.dts)
+            if self._has_guesses and not 0 <= shown - decoded < _REORDERING + 4 * length:
+                shown, packet.pts = decoded + length, packet.dts + (packet.duration or 0)
+            if self._picture is not None:
+                interval = decoded + self._offset - self._picture
+                pause = decoded + self._offset - max(self._picture, self._sound or -math.inf)
+                # The frames of a time-lapse are all far apart.
+                longest = max(self._longest_pause, 2 * self._interval, 2 * length)
+                self._interval = interval
+                if interval < -self._longest_step_back or pause > longest:
+                    self._offset = self._picture_end - shown
+                    self.jumps += 1
+            self._picture = decoded + self._offset
+        self._picture_end = max(self._picture_end, shown + self._offset + length)
+        _move(packet, self._offset)
+
+    def _move_sound(self, packet: Packet, alone: bool) -> bool:
+        """False if it fits nowhere yet. `alone`: the picture has not followed, so do not wait."""
+        if packet.pts is None:
+            return True
+        time, last = _seconds(packet, packet.pts), self._sound
+        length = _seconds(packet, packet.duration or 0)
+        if last is None or not -_JITTER < time + self._sound_offset - last < 1:
+            moved = time + self._offset
+            is_near = self._picture is None or abs(moved - self._picture) < self._longest_pause
+            # The sound before a join may last a little longer than its picture.
+            overlap = _JITTER if self._offset == self._sound_offset else _LONGEST_PAUSE
+            if is_near and (last is None or moved > last - overlap):
+                self._sound_offset = self._offset
+            elif alone:
+                self._sound_offset = self._offset if last is None else last - time
+            else:
+                return False
+        self._sound = time + self._sound_offset + length
+        _move(packet, self._sound_offset)
+        return True
+
+
+def _seconds(packet: Packet, ticks: int) -> float:
+    return ticks * float(packet.time_base)
+
+
+def _move(packet: Packet, seconds: float) -> None:
+    if seconds:
+        ticks = round(seconds / packet.time_base)
+        packet.pts = None if packet.pts is None else packet.pts + ticks
+        packet.dts = None if packet.dts is None else packet.dts + ticks

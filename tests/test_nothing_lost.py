@@ -1,0 +1,116 @@
+"""`classify` and `normalize` keep the user's files, and say what they leave out."""
+
+import io
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+from edgescene.batch.local import threads_for
+from edgescene.errors import OverwriteError
+from edgescene.outputs.formats import Format, writing
+from edgescene.overwrite import RESULTS, Guard
+from tests.support import edgescene, only_message, write_video
+
+
+@pytest.fixture
+def videos(tmp_path, shots):
+    for name, shot in zip(("a.mp4", "b.mp4"), shots, strict=True):
+        write_video(tmp_path / name, [(shot, 1, 2)])
+    return tmp_path
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("classify --annotate a.mp4 b.mp4", "--overwrite"),
+        ("classify b.mp4 --annotate link.mkv", "--overwrite"),
+        ("classify a.mp4 --annotate link.mkv --overwrite", "an input"),
+        ("classify --split a.mp4 b.mp4", "give a folder"),
+        ("classify a.mp4 --annotate new.avi", "must end in"),
+        ("classify a.mp4 --output new.edl", "no .edl files"),
+        ("classify photo.jpg --split clips", "takes videos"),
+        ("normalize a.mp4 b.mp4", "--overwrite"),
+    ],
+)
+def test_what_is_refused_before_any_work(videos, photo, command, cause):
+    (videos / "link.mkv").symlink_to("a.mp4")
+    before = contents(videos)
+    result = edgescene(*command.split(), cwd=videos)
+    assert cause in only_message(result, 2)
+    assert (result.stdout, contents(videos)) == ("", before)
+
+
+def test_a_second_run_into_a_folder_gets_new_names(videos):
+    arguments = "classify", "a.mp4", "--annotate", "out", "--split", "out"
+    assert not edgescene(*arguments, cwd=videos).stderr
+    first = contents(videos / "out")
+    shutil.copy(videos / "b.mp4", videos / "a.mp4")
+    assert "a-labelled_2.mp4" in edgescene(*arguments, cwd=videos).stderr
+    second = contents(videos / "out")
+    assert len(second) == 4 and second.items() > first.items()
+    edgescene(*arguments, "--overwrite", cwd=videos)
+    assert (videos / "out/a-labelled.mp4").read_bytes() == second[videos / "out/a-labelled_2.mp4"]
+
+
+def test_normalize_replaces_a_picture_only_when_told(photo, tmp_path):
+    (tmp_path / "out").mkdir()
+    (old := tmp_path / "out" / photo.name).write_text("mine")
+    assert "--overwrite" in only_message(edgescene("normalize", photo, old.parent), 2)
+    assert edgescene("normalize", photo, old.parent, "--overwrite", "--size", 64).returncode == 0
+    with Image.open(old) as written:
+        assert written.width == 64
+
+
+@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("count", [0, 1, 200])
+def test_earlier_results_are_replaced(model, tmp_path, format, count):
+    record = {"source": "a.mp4", "start": 0, "end": 1, "label": "küche", "confidence": 1.0}
+    record |= {"setting": None, "complete": True, "fps": 25}
+    with writing(format, text := io.StringIO(), model, lambda records: iter([])) as write:
+        for _ in range(count):
+            write(record)
+    (tmp_path / "results").write_bytes(text.getvalue().encode())
+    Guard().check(tmp_path / "results", RESULTS)
+
+
+def test_a_films_own_subtitles_stay(tmp_path):
+    cues = ["Previously", "Who is there?"]
+    text = "".join(f"1\n00:00:01,000 --> 00:00:02,000\n{cue}\n\n" for cue in cues)
+    (tmp_path / "film.srt").write_text(text)
+    with pytest.raises(OverwriteError):
+        Guard().check(tmp_path / "film.srt", RESULTS)
+
+
+def test_the_run_ends_with_what_it_left_out(photo, tmp_path):
+    for name in ("a.THM", "b.CR2", "c.CR2"):
+        shutil.copy(photo, tmp_path / name)
+    result = edgescene("classify", ".", "--output", "out.json", "--exhaustive", cwd=tmp_path)
+    assert [each["source"] for each in json.loads((tmp_path / "out.json").read_text())] == [
+        photo.name
+    ]
+    assert result.stderr.splitlines() == [
+        "edgescene: --exhaustive had no effect, as there is no video",
+        "edgescene: passed over: 2 .cr2 (camera raw is not supported), 1 .thm (side file)",
+    ]
+
+
+def test_standard_input_is_never_named_by_its_copy(photo, tmp_path):
+    assert only_message(edgescene("classify", "-", input=b"text")).startswith("edgescene: -: ")
+    result = edgescene(
+        "classify", "-", "--output", tmp_path / "out.htm", input=photo.read_bytes() * 3
+    )
+    assert only_message(result, 0).startswith("edgescene: -: has no timestamps")
+    page = (tmp_path / "out.htm").read_text()
+    assert "<h2>-</h2>" in page and "<img" in page
+
+
+def test_videos_share_the_threads():
+    assert [threads_for(index, [5] * 16, 80, 16) for index in range(16)] == [1] * 16
+    assert [threads_for(index, [6, 2], 8, 16) for index in range(2)] == [12, 4]
+    assert threads_for(16, [5] * 17, 85, 16) == 16
