@@ -7,6 +7,7 @@ from edgescene.errors import (
     IncompleteVideoError,
     InputError,
     ModelFileError,
+    OutputError,
     SettingsError,
 )
 from edgescene.model.model import Model, load
@@ -25,6 +26,7 @@ __all__ = [
     "Model",
     "ModelFileError",
     "Mount",
+    "OutputError",
     "Prediction",
     "Reading",
     "Segment",

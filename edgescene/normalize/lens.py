@@ -2,14 +2,15 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from edgescene.errors import SettingsError
+from edgescene.normalize.lens_file import numbers_in, read_entries
 from edgescene.normalize.views import box
 from edgescene.sources.frame import Frame, Lens, Matrix
-from edgescene.sources.text import read_text
 
 _MATRIX_KEYS = ("camera_matrix", "cameraMatrix", "K", "mtx")
 _COEFFICIENT_KEYS = (
@@ -31,17 +32,8 @@ class Calibration:
     """
 
     def __init__(self, path: Path) -> None:
-        self._path, text = path, read_text(path).lstrip()
-        try:
-            header = "" if text.startswith(("%", "<", "{")) else "%YAML:1.0\n---\n"  # ROS has none
-            storage = cv2.FileStorage(
-                header + text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
-            )
-            self._read(storage)
-        except (cv2.error, SystemError) as error:
-            raise SettingsError(
-                f"{path}: not a calibration that OpenCV can read; save it with cv2.FileStorage"
-            ) from error
+        self._path = path
+        self._read(read_entries(path))
         edge = np.linspace(0, 1, 17)
         left, top, right, bottom = (
             self.straightened(np.column_stack(np.broadcast_arrays(x, y)), _WIDEST * 3)
@@ -76,18 +68,15 @@ class Calibration:
             flat -= np.transpose(shift) * ideal / radius
         return np.asarray(flat * lens.focal + lens.centre)
 
-    def _read(self, storage: cv2.FileStorage) -> None:
-        matrix = self._numbers(storage, _MATRIX_KEYS)
-        coefficients = self._numbers(storage, _COEFFICIENT_KEYS)
-        (width,), (height,) = (
-            self._numbers(storage, (f"image_{side}",))[:1] for side in ("width", "height")
-        )
-        flag, model = storage.getNode("fisheye_model"), storage.getNode("distortion_model")
-        fisheye = (flag.isInt() and flag.real() == 1) or model.string() in (
-            "equidistant",
-            "fisheye",
-        )
-        if len(coefficients) == 4 and flag.empty() and model.empty():
+    def _read(self, entries: dict[str, Any]) -> None:
+        matrix = self._numbers(entries, _MATRIX_KEYS)
+        coefficients = self._numbers(entries, _COEFFICIENT_KEYS)
+        # OpenCV's interactive calibration gives both sides in one entry.
+        width = self._numbers(entries, ("image_width", "cameraResolution"))[0]
+        height = self._numbers(entries, ("image_height", "cameraResolution"))[-1]
+        flag, model = entries.get("fisheye_model"), entries.get("distortion_model")
+        fisheye = str(flag).lower() in ("1", "true", "yes") or model in ("equidistant", "fisheye")
+        if len(coefficients) == 4 and flag is None and model is None:
             raise SettingsError(
                 f"{self._path}: four coefficients may be a fisheye's or an ordinary lens's; add"
                 " `fisheye_model: 1` or `fisheye_model: 0`"
@@ -100,6 +89,10 @@ class Calibration:
         ):
             raise SettingsError(
                 f"{self._path}: its camera matrix or size is not valid; calibrate again"
+            )
+        if matrix[6:8].any():
+            raise SettingsError(
+                f"{self._path}: its camera matrix does not end in 0, 0, 1; write it row by row"
             )
         if coefficients[4 if fisheye else 8 :].any():
             raise SettingsError(
@@ -117,19 +110,17 @@ class Calibration:
             float(self._ideal_radii[-1]),
         )
 
-    def _numbers(self, storage: cv2.FileStorage, keys: tuple[str, ...]) -> Matrix:
-        for node in map(storage.getNode, keys):
-            if values := _flattened(node):
-                return np.array(values)
+    def _numbers(self, entries: dict[str, Any], keys: tuple[str, ...]) -> Matrix:
+        for key in keys:
+            try:
+                if values := numbers_in(entries.get(key, [])):
+                    return np.array(values)
+            except ValueError as error:
+                raise SettingsError(
+                    f"{self._path}: {key} holds more than numbers; write it as a list, such as"
+                    " [1.5, 0, 2]"
+                ) from error
         raise SettingsError(f"{self._path}: has no {keys[0]}; add it to the file")
-
-
-def _flattened(node: cv2.FileNode) -> list[float]:
-    if node.isMap():
-        return _flattened(node.getNode("data"))
-    if node.isSeq():
-        return [value for index in range(node.size()) for value in _flattened(node.at(index))]
-    return [node.real()] if node.isReal() or node.isInt() else []
 
 
 def _radial_curve(k: Matrix, fisheye: bool) -> tuple[Matrix, Matrix]:

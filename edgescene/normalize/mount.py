@@ -4,10 +4,12 @@ import dataclasses
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from edgescene.normalize.views import (
     CORNERS,
@@ -36,7 +38,8 @@ class Mount:
         rotate: degrees to turn the picture clockwise. No blank corner is left.
         flip: `horizontal` exchanges left and right, and `vertical` top and bottom.
         region: x and y of the top left, top right, bottom right and bottom left corners of the part
-            to look at, from 0 to 1 across the picture as the camera gives it.
+            to look at, from 0 to 1 across the picture as the camera gives it. Four pairs, or an
+            array, will do too.
         lens: an OpenCV or ROS calibration file.
     """
 
@@ -46,12 +49,18 @@ class Mount:
     lens: Path | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.rotate, Real):
+            raise TypeError(f"rotate must be a number of degrees, not {self.rotate!r}")
         if not math.isfinite(self.rotate):
             raise ValueError(f"rotate must be a number of degrees, not {self.rotate}")
         if self.flip not in _FLIPS:
             raise ValueError(f"flip must be horizontal or vertical, not {self.flip!r}")
+        # One form for each, so that mounts can be compared, hashed and stored.
+        object.__setattr__(self, "rotate", float(self.rotate))
         if self.region is not None:
-            _check_region(np.array(self.region, np.float64))
+            object.__setattr__(self, "region", _checked_region(self.region))
+        if self.lens is not None:
+            object.__setattr__(self, "lens", Path(self.lens))
         _ = self._calibration  # a bad file is reported now, and not at the first frame
 
     def apply(self, frame: Frame) -> Frame:
@@ -87,7 +96,7 @@ class Mount:
             return None
         from edgescene.normalize.lens import Calibration  # OpenCV is slow to load
 
-        return Calibration(Path(self.lens))
+        return Calibration(self.lens)
 
 
 def _inside(angle: float, aspect: float) -> Matrix:
@@ -96,15 +105,22 @@ def _inside(angle: float, aspect: float) -> Matrix:
     return turned(angle, aspect, aspect / reach, 1 / reach)
 
 
-def _check_region(values: Matrix) -> None:
-    if values.shape != (8,):
-        raise ValueError("a region is eight numbers: x and y of each of its four corners")
+def _checked_region(region: ArrayLike) -> tuple[float, ...]:
+    wrong_form = ValueError("a region is eight numbers: x and y of each of its four corners")
+    try:
+        values = np.array(region, np.float64).squeeze()  # OpenCV's contours are 4 x 1 x 2
+    except ValueError:
+        raise wrong_form from None
+    if values.shape not in ((8,), (4, 2)):
+        raise wrong_form
+    values = values.ravel()
     if not ((values >= 0) & (values <= 1)).all():
         raise ValueError("a region's numbers run from 0 to 1: divide pixels by the width or height")
     corners = values[::2] + 1j * values[1::2]
     sides = np.roll(corners, -1) - corners
     if (sides.conj() * np.roll(sides, -1)).imag.min() < 1e-6:
         raise ValueError("a region's corners go clockwise from the top left, with no dent")
+    return tuple(values.tolist())
 
 
 NO_MOUNT = Mount()

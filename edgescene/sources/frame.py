@@ -1,7 +1,9 @@
 """A picture in the layout that its source delivered, with its time."""
 
+import math
+import operator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +13,7 @@ Matrix = NDArray[np.floating[Any]]  # float64, though NumPy's annotations often 
 PixelFormat = Literal["rgb", "bgr", "yuv"]
 Transfer = Literal["sdr", "pq", "hlg"]  # the last two are HDR
 YuvStandard = Literal["bt601", "bt709", "bt2020"]
+_STANDARDS = get_args(YuvStandard)
 
 
 class YuvCoding(NamedTuple):
@@ -60,7 +63,13 @@ class Frame:
         count, depths = (3, (1,)) if self.format == "yuv" else (1, (3, 4))
         if self.format not in ("rgb", "bgr", "yuv") or len(self.planes) != count:
             raise ValueError(f"{len(self.planes)} planes do not make a {self.format!r} frame")
-        for plane in self.planes:
+        if not math.isfinite(self.time):
+            raise ValueError(f"time must be a number of seconds, not {self.time}")
+        if self.coding.standard not in _STANDARDS:
+            raise ValueError(
+                f"standard must be one of {', '.join(_STANDARDS)}, not {self.coding.standard!r}"
+            )
+        for plane in map(_array, self.planes):
             if plane.dtype != np.uint8:
                 raise ValueError(f"pixels must be uint8 from 0 to 255, not {plane.dtype}")
             if plane.ndim != 3 or plane.shape[2] not in depths or plane.size == 0:
@@ -73,14 +82,12 @@ class Frame:
     @classmethod
     def from_rgb(cls, pixels: Pixels, time: float = 0.0) -> Self:
         """From RGB, RGBX or grey pixels."""
-        if pixels.ndim == 2 or pixels.shape[2:] == (1,):
-            pixels = np.dstack([pixels] * 3)
-        return cls((pixels,), "rgb", time)
+        return cls((_with_colours(pixels),), "rgb", time)
 
     @classmethod
     def from_bgr(cls, pixels: Pixels, time: float = 0.0) -> Self:
-        """From BGR or BGRX pixels, as OpenCV gives them."""
-        return cls((pixels,), "bgr", time)
+        """From BGR, BGRX or grey pixels, as OpenCV gives them."""
+        return cls((_with_colours(pixels),), "bgr", time)
 
     @classmethod
     def from_yuv420(
@@ -96,10 +103,12 @@ class Frame:
 
         Give `width` if the rows are padded beyond the picture.
         """
-        if buffer.ndim != 2 or buffer.shape[0] % 3 or buffer.shape[1] % 2:
+        if _array(buffer).ndim != 2 or buffer.shape[0] % 3 or buffer.shape[1] % 2:
             raise ValueError(f"YUV420 has shape (height * 3 / 2, even stride), not {buffer.shape}")
         height, stride = buffer.shape[0] * 2 // 3, buffer.shape[1]
-        width = width or stride
+        width = stride if width is None else operator.index(width)
+        if not 0 < width <= stride:
+            raise ValueError(f"width must be from 1 to the rows' length of {stride}, not {width}")
         chroma = buffer[height:].reshape(2, height // 2, stride // 2, 1)[:, :, : (width + 1) // 2]
         planes = (buffer[:height, :width, None], *chroma)
         return cls(planes, "yuv", time, YuvCoding(standard, full_range))
@@ -132,6 +141,19 @@ def about_centre(linear: ArrayLike) -> Matrix:
     matrix[:2, :2] = linear
     matrix[:2, 2] = 0.5 - matrix[:2, :2].sum(axis=1) / 2
     return matrix
+
+
+def _array(pixels: Pixels) -> Pixels:
+    if not isinstance(pixels, np.ndarray):
+        hint = ", which is what OpenCV gives when it could not read" if pixels is None else ""
+        kind = "None" if pixels is None else type(pixels).__name__
+        raise TypeError(f"pixels must be a NumPy array, not {kind}{hint}")
+    return pixels
+
+
+def _with_colours(pixels: Pixels) -> Pixels:
+    is_grey = _array(pixels).ndim == 2 or pixels.shape[2:] == (1,)
+    return np.dstack([pixels] * 3) if is_grey else pixels
 
 
 def _with_contiguous_rows(plane: Pixels) -> Pixels:

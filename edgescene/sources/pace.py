@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 
 DEFAULT_FPS = 5.0
 
@@ -17,6 +18,8 @@ class Pace:
     duration: float = math.inf
 
     def __post_init__(self) -> None:
+        if not all(isinstance(each, Real) for each in (self.fps, self.duration)):
+            raise TypeError("fps and duration must be numbers")
         if not (0 < self.fps < math.inf and self.duration > 0):
             raise ValueError("fps and duration must be more than 0")
 

@@ -17,8 +17,9 @@ Record = TypeVar("Record")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
-def read_toml(path: Path, record: type[Record]) -> Record:
-    """Paths in the file count from its folder."""
+def read_toml(path: str | os.PathLike[str], record: type[Record]) -> Record:
+    """Read a file into the dataclass `record`. Paths in it count from its folder."""
+    path = Path(path)
     try:
         table = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
         result: Record = _converted(table, record, "", path.parent)
