@@ -13,7 +13,7 @@ from edgescene.pages import jpeg
 from edgescene.service.status import Status
 from edgescene.sources.pace import Pace
 from edgescene.sources.recovery import Patience, kept_going
-from edgescene.sources.stream import stream_feed
+from edgescene.sources.stream import Stream
 from tests.support import FLOWER, PALACE
 
 pytestmark = pytest.mark.system
@@ -66,7 +66,7 @@ def test_500_reconnections_to_a_real_stream(model):
             f"http://127.0.0.1:{server.server_port}/",
             Patience(first_pause=0, longest_pause=0),
         )
-        readings = watch(model, kept_going(lambda: stream_feed(url), Pace(1000), "test", hasty))
+        readings = watch(model, kept_going(Stream(url).feed, Pace(1000), "test", hasty))
         returns = (each for each in readings if each.changed and each.label)
         marks = [
             use() for count, _ in enumerate(itertools.islice(returns, 551)) if count in (50, 550)

@@ -1,6 +1,8 @@
 """Against real mosquitto and mediamtx on loopback, each restarted in mid-run."""
 
+import base64
 import getpass
+import hashlib
 import json
 import os
 import shutil
@@ -8,13 +10,16 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from edgescene.service.mqtt import Mqtt
+from tests.cameras import certificate as make_certificate
 from tests.support import ROOT, eventually, free_port, run, running, write_video
+from tests.test_network_cameras import RED, colour, failure, first, red_video
 from tests.test_preview import get
 
 pytestmark = pytest.mark.system
@@ -166,11 +171,11 @@ def test_rtsp_that_drops_and_freezes(tmp_path, shots, palace):
             time.sleep(2)
             yield server
 
-    with ExitStack() as first:
-        first.enter_context(camera())
+    with ExitStack() as at_first:
+        at_first.enter_context(camera())
         with running("--source", address, "--preview-address", preview) as edgescene:
             assert edgescene.next()["label"] == palace
-            first.close()
+            at_first.close()
             assert edgescene.next()["status"] == "offline"
             eventually(lambda: get(preview, "/health")[0] == 503)
             assert "scene" not in json.loads(get(preview, "/state")[1])
@@ -183,3 +188,64 @@ def test_rtsp_that_drops_and_freezes(tmp_path, shots, palace):
             with camera():
                 assert edgescene.next()["label"] == palace
     assert "hunter2" not in edgescene.errors
+
+
+def test_a_home_made_authority_and_each_of_a_brokers_refusals(tmp_path, caplog):
+    authority = make_certificate(tmp_path, "authority", "home")
+    own, port = make_certificate(tmp_path, "broker", "127.0.0.1", authority), free_port()
+    run(program("mosquitto_passwd"), "-c", "-b", tmp_path / "passwords", "pi", "a/b?c#d@e")
+    (tmp_path / "conf").write_text(
+        f"user {getpass.getuser()}\nlistener {port} 127.0.0.1\ncertfile {own}\n"
+        f"keyfile {own.with_suffix('.key')}\npassword_file {tmp_path / 'passwords'}\n"
+    )
+    right = f"mqtts://pi:a/b?c#d@e@127.0.0.1:{port}"
+
+    def said(url, ca):
+        caplog.clear()
+        with closing(Mqtt(url, "test", ca)) as mqtt:
+            eventually(lambda: caplog.messages or mqtt._client.is_connected())
+            return "".join(caplog.messages)
+
+    assert "connection is refused" in said(right, authority)
+    with serving(port, program("mosquitto"), "-c", tmp_path / "conf"):
+        assert said(right, authority) == said(right, own) == ""
+        assert "certificate is not trusted (unable to get local issuer" in said(right, None)
+        assert "login is refused" in said(right.replace("a/b", "x"), authority)
+        assert "whether that uses TLS" in said(right.replace("mqtts", "mqtt"), None)
+
+
+@pytest.mark.parametrize("method", ["basic", "digest"])
+def test_rtsp_with_a_self_signed_certificate_and_an_odd_password(tmp_path, method):
+    own, plain, secure = make_certificate(tmp_path, "own", "camera"), free_port(), free_port()
+    # mediamtx allows few characters in a password, unless it is hashed, which digest cannot use.
+    password = stored = "a#b@c+d"
+    if method == "basic":
+        password = "a#b?c/d@e+f ü"
+        stored = "sha256:" + base64.b64encode(hashlib.sha256(password.encode()).digest()).decode()
+    settings = {
+        "rtspAddress": f"127.0.0.1:{plain}",
+        "rtspsAddress": f"127.0.0.1:{secure}",
+        "rtspTransports": ["tcp"],
+        "rtspEncryption": "optional",
+        "rtspServerCert": str(own),
+        "rtspServerKey": str(own.with_suffix(".key")),
+        "rtspAuthMethods": [method],
+        "authInternalUsers": [
+            {"user": "pi", "pass": stored, "permissions": [{"action": "read"}]},
+            {"user": "any", "permissions": [{"action": "publish"}]},
+        ],
+        "paths": {"live": {}},
+    } | dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False)
+    (tmp_path / "conf.yml").write_text(json.dumps(settings))
+    sending = [program("ffmpeg"), "-v", "quiet", "-nostdin", "-re", "-stream_loop", "-1"]
+    sending += ["-i", red_video(tmp_path / "red.mp4"), "-c", "copy", "-rtsp_transport", "tcp"]
+    url = f"rtsps://pi:{password}@127.0.0.1:{secure}/live"
+    with (
+        serving(secure, program("mediamtx"), tmp_path / "conf.yml"),
+        serving(plain, *sending, "-f", "rtsp", f"rtsp://127.0.0.1:{plain}/live"),
+    ):
+        time.sleep(2)
+        assert colour(first(url, ca=own)) == RED
+        assert colour(first(f"rtsp://pi:{password}@127.0.0.1:{plain}/live")) == RED
+        assert "certificate is not trusted" in failure(url)
+        assert "login is refused" in failure(url.replace("a#b", "x"), ca=own)

@@ -4,14 +4,14 @@ import json
 import logging
 import os
 import re
-import ssl
+import sys
 import threading
 import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -20,7 +20,10 @@ from edgescene.device.loop import Reading
 from edgescene.errors import SettingsError
 from edgescene.outputs.records import event_record
 from edgescene.outputs.text import for_file_name
+from edgescene.sources.failures import TIMED_OUT, connection_failure
 from edgescene.sources.feed import without_secrets
+from edgescene.sources.tls import TlsContext
+from edgescene.sources.url import split_login
 from edgescene.version import __version__
 
 log = logging.getLogger(__name__)
@@ -45,32 +48,40 @@ class Mqtt:
         self._broker, self._name = without_secrets(url), name
         self._topic = f"edgescene/{for_file_name(name)}"
         self._latest: Reading | None = None
-        self._sent, self._is_troubled, self._lock = 0.0, False, threading.Lock()
+        self._sent, self._troubles, self._lock = 0.0, set[str](), threading.Lock()
+        self._is_refused = False
 
         client = self._client = Client(CallbackAPIVersion.VERSION2)
+        address, login = split_login(url if "://" in url else f"mqtt://{url}")
         try:
-            parts = urlsplit(url if "://" in url else f"mqtt://{url}")
+            parts = urlsplit(address)
             client.connect_async(parts.hostname or "", parts.port or _PORTS[parts.scheme], 15)
-            if parts.scheme not in _PORTS or "@" in parts.path + parts.query + parts.fragment:
+            client.host.encode("idna")  # or the network thread would die of it
+            if parts.scheme not in _PORTS or "@" in address:
                 raise ValueError
         except (KeyError, ValueError):
             raise SettingsError(
                 f"{self._broker}: not a broker's address; write mqtt://USER:PASSWORD@HOST:PORT or"
-                " mqtts://, with %2F, %3F and %23 for /, ? and # in a password"
+                " mqtts://"
             ) from None
-        if parts.username:
-            password = unquote(parts.password or "") or os.environ.get("EDGESCENE_MQTT_PASSWORD")
-            client.username_pw_set(unquote(parts.username), password)
+        if parts.path.strip("/") or parts.query or parts.fragment:
+            log.warning(
+                "%s: what follows the port is not used; --name sets the topic", self._broker
+            )
+        password = (login and login.password) or os.environb.get(b"EDGESCENE_MQTT_PASSWORD")
+        if login and login.user:
+            # paho takes bytes too, and a password need not be UTF-8.
+            client.username_pw_set(login.user.decode(errors="replace"), password)  # type: ignore[arg-type]
+        elif password:
+            log.warning("%s: the password is not used, as it has no USER@ before it", self._broker)
         if parts.scheme == "mqtts":
-            client.tls_set_context(_context(authority))
+            client.tls_set_context(TlsContext(authority))
         elif authority:
             raise SettingsError("a certificate is given for a broker without TLS; write mqtts://")
         client.will_set(f"{self._topic}/availability", "offline", retain=True)
         client.reconnect_delay_set(1, 8)
         client.on_connect, client.on_message = self._on_connect, self._on_message
-        client.on_connect_fail = lambda *_: self._trouble(
-            "cannot be reached, or its certificate is not trusted"
-        )
+        client.on_connect_fail, client.on_disconnect = self._on_connect_fail, self._on_disconnect
         client.loop_start()
 
     def offer(self, reading: Reading) -> None:
@@ -81,7 +92,7 @@ class Mqtt:
     def close(self) -> None:
         with self._lock:
             self._latest = None
-        with suppress(RuntimeError):  # it is not connected
+        with suppress(RuntimeError):  # it is not connected, and so its last will has said this
             self._client.publish(
                 f"{self._topic}/availability", "offline", 1, True
             ).wait_for_publish(2)
@@ -90,14 +101,28 @@ class Mqtt:
     def _on_connect(
         self, client: Client, _: object, flags: object, reason: Any, *rest: object
     ) -> None:
-        if reason.is_failure:
-            self._trouble(f"refuses us ({reason}); check the user and password")
+        self._is_refused = reason.is_failure
+        if self._is_refused:
+            self._trouble(f"the login is refused ({reason}); check the user and password")
             return
-        if self._is_troubled:
+        if self._troubles:
             log.warning("%s is back", self._broker)
-        self._is_troubled = False
+        self._troubles.clear()
         client.subscribe("homeassistant/status")
         self._announce()
+
+    def _on_connect_fail(self, *_: object) -> None:
+        error = sys.exception()  # paho does not pass it, but calls this while handling it
+        assert isinstance(error, OSError)
+        self._trouble(connection_failure(error, "--mqtt-ca"))
+
+    def _on_disconnect(
+        self, client: Client, _: object, flags: object, reason: Any, *rest: object
+    ) -> None:
+        if reason == "Keep alive timeout":
+            self._trouble(TIMED_OUT)
+        elif reason.is_failure and not self._is_refused:
+            self._trouble(connection_failure(ConnectionResetError(), "--mqtt-ca"))
 
     def _on_message(self, client: Client, _: object, message: Any) -> None:
         if message.payload == b"online":  # Home Assistant has started again
@@ -140,15 +165,7 @@ class Mqtt:
             )
 
     def _trouble(self, what: str) -> None:
-        if not self._is_troubled:
-            log.warning("%s %s (trying again until it answers)", self._broker, what)
-        self._is_troubled = True
-
-
-def _context(authority: Path | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=authority)
-    except OSError as error:
-        raise SettingsError(
-            f"{authority}: not a certificate in PEM form ({error.strerror}); check the path"
-        ) from error
+        """Each cause is given once in an outage."""
+        if what not in self._troubles:
+            log.warning("%s: %s (trying again until it answers)", self._broker, what)
+        self._troubles.add(what)

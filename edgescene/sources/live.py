@@ -1,7 +1,9 @@
 """The sources of the live loop. Each gives frames at a pace, stamped with `time.monotonic()`."""
 
 import dataclasses
+import logging
 import math
+import os
 import time
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from edgescene.sources.webcam import webcam_feed
 
 __all__ = ["Pace", "camera", "sample", "source"]
 
+log = logging.getLogger(__name__)
 
 # A device that a stuck read holds cannot be opened again, and a pipe may wait long for its writer.
 _DEVICE, _PIPE = Patience(stuck=60), Patience(opening=math.inf)
@@ -24,19 +27,39 @@ _DEVICE, _PIPE = Patience(stuck=60), Patience(opening=math.inf)
 
 def camera(pace: Pace) -> LiveFeed:
     """The Pi's camera module, or else a webcam."""
-    return kept_going(Camera().feed, pace, "the camera", _DEVICE)
+    return kept_going(Camera().feed, _checked(pace), "the camera", _DEVICE)
 
 
 def sample(pace: Pace) -> LiveFeed:
     """A moving view of a built-in photograph."""
-    return sample_feed(pace)
+    return sample_feed(_checked(pace))
 
 
-def source(address: str, pace: Pace, video_fps: float | None = None) -> LiveFeed:
-    """A camera's number or device file, a URL, a named pipe or a video file."""
+def source(
+    address: str | os.PathLike[str] | int,
+    pace: Pace,
+    video_fps: float | None = None,
+    *,
+    ca: str | os.PathLike[str] | None = None,
+) -> LiveFeed:
+    """A camera's number or device file, a URL, a named pipe or a video file.
+
+    Args:
+        video_fps: the frame rate of a raw video file, which has no timestamps.
+        ca: a file with the camera's own certificate or its authority's, to trust in place of the
+            system's authorities.
+    """
+    _checked(pace)
+    if not isinstance(address, str | os.PathLike | int):
+        raise TypeError(f"a source is a URL, a path or a number, not {type(address).__name__}")
+    address = str(address) if isinstance(address, int) else os.fspath(address)
+    if not address:
+        raise ValueError("the source is empty; give a URL, a path or a camera's number")
+    if ca is not None and not uses_tls(address):
+        raise ValueError("a certificate is given for a source without TLS")
     path = Path(address)
     if "://" in address:
-        return _stream(address, pace, USUAL)
+        return _stream(address, pace, USUAL, None if ca is None else Path(ca))
     try:
         if path.is_file():
             return _played(path, pace, video_fps)
@@ -55,10 +78,23 @@ def source(address: str, pace: Pace, video_fps: float | None = None) -> LiveFeed
     return _played(path, pace, video_fps)  # which says what is wrong with it
 
 
-def _stream(url: str, pace: Pace, patience: Patience) -> LiveFeed:
-    from edgescene.sources.stream import stream_feed  # FFmpeg is slow to load
+def uses_tls(address: str) -> bool:
+    """Whether a source has a certificate to check."""
+    return address.lower().startswith(("https://", "rtsps://", "rtmps://", "tls://"))
 
-    return kept_going(lambda: stream_feed(url), pace, without_secrets(url), patience)
+
+def _checked(pace: Pace) -> Pace:
+    if not isinstance(pace, Pace):
+        raise TypeError(f"give a Pace, such as live.Pace(fps=5), not {type(pace).__name__}")
+    return pace
+
+
+def _stream(url: str, pace: Pace, patience: Patience, ca: Path | None = None) -> LiveFeed:
+    from edgescene.sources.stream import Stream  # FFmpeg is slow to load
+    from edgescene.sources.tls import TlsContext
+
+    stream = Stream(url, pace.fps, TlsContext(ca))
+    return kept_going(stream.feed, pace, without_secrets(url), patience)
 
 
 def _played(path: Path, pace: Pace, video_fps: float | None) -> Feed:
@@ -68,6 +104,8 @@ def _played(path: Path, pace: Pace, video_fps: float | None) -> Feed:
     if is_still(path):
         raise InputError(f"{path}: a still picture; use `edgescene classify` for it")
     with Video(path, video_fps) as video:
+        if video_fps and not video.raw_rate:
+            log.warning("%s: has timestamps of its own, so --video-fps is not used", path)
         start = time.monotonic()
         for frame in video.samples(pace.fps):
             if frame.time >= pace.duration:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from typing import Any
 
 from edgescene.errors import CameraError
@@ -71,10 +70,6 @@ def _configuration(camera: Any) -> Any:
 
 
 def _open() -> Any:
-    # Both libraries would print their own account of what our errors already say.
-    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
-    for name in ("picamera2", "picamera2.picamera2"):
-        logging.getLogger(name).disabled = True
     try:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # ValueError: it was built for another NumPy

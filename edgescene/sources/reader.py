@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 from edgescene.errors import CameraError
-from edgescene.sources.feed import Feed
+from edgescene.sources.feed import PolledFeed
 from edgescene.sources.frame import Frame
 
 
@@ -13,11 +13,11 @@ class Reader:
     """It holds only the newest frame.
 
     Attributes:
-        heard: when a frame last came, or else when it was started.
+        heard: when the feed last gave a sign of life, or else when it was started.
         ended: whether the feed is over, by itself or with a `failure`.
     """
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: PolledFeed) -> None:
         self._news = threading.Condition()
         self._frame: Frame | None = None
         self._stopping = False
@@ -39,14 +39,15 @@ class Reader:
         self._stopping = True
         self._thread.join(patience)
 
-    def _drain(self, feed: Feed) -> None:
+    def _drain(self, feed: PolledFeed) -> None:
         try:
             with closing(feed):
                 for frame in feed:
                     if self._stopping:
                         break
                     with self._news:
-                        self._frame, self.heard, self.has_delivered = frame, time.monotonic(), True
+                        self.heard, self.has_delivered = time.monotonic(), True
+                        self._frame = frame or self._frame
                         self._news.notify()
         except CameraError as error:
             self.failure = CameraError(str(error))  # its traceback would keep the feed's frames

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from edgescene.errors import CameraError
-from edgescene.sources.feed import READ_TIMEOUT, Feed, LiveFeed, Offline
+from edgescene.sources.feed import READ_TIMEOUT, LiveFeed, Offline, PolledFeed
 from edgescene.sources.frame import Frame
 from edgescene.sources.pace import Pace, sleep_until
 from edgescene.sources.reader import Reader
@@ -41,7 +41,7 @@ USUAL = Patience()
 
 
 def kept_going(
-    open_feed: Callable[[], Feed], pace: Pace, name: str, patience: Patience = USUAL
+    open_feed: Callable[[], PolledFeed], pace: Pace, name: str, patience: Patience = USUAL
 ) -> LiveFeed:
     """Older frames are dropped, and none comes twice.
 

@@ -34,7 +34,6 @@ def webcam_feed(device: int | Path) -> Feed:
     if isinstance(device, Path) and not os.access(device, os.R_OK | os.W_OK):
         raise CameraError(f"{device}: permission denied; add your user to the `video` group")
 
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     import cv2  # large, and needed for nothing else on the device
 
     capture = cv2.VideoCapture(device if isinstance(device, int) else str(device))
