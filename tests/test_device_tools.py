@@ -29,6 +29,8 @@ def stand_ins(folder, **scripts):
         ("0x50005", 45_000, [False, True]),
         ("0x0", 82_000, [True, False]),
         ("0x80000", 60_000, [True, False]),
+        ("0x60000", 60_000, [True, False]),
+        ("broken", 60_000, [None, True]),
     ],
 )
 def test_power_and_heat(tmp_path, monkeypatch, flags, millidegrees, expected):

@@ -1,12 +1,15 @@
 """The commands, and how their errors reach the user."""
 
+import errno
 import logging
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from edgescene.cli import bench, classify, doctor, evaluate, export, info, normalize, record, run
+from edgescene.cli.command import StrictCommand
 from edgescene.cli.messages import MessageHandler, complain
 from edgescene.errors import EdgesceneError, SettingsError
 from edgescene.version import __version__
@@ -23,7 +26,7 @@ for command in (
     doctor.doctor,
     bench.bench,
 ):
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -39,6 +42,11 @@ def overview(
 def run_command() -> None:
     logging.getLogger("edgescene").addHandler(MessageHandler())
     logging.getLogger("edgescene").setLevel(logging.INFO)
+    # These would print their own account of what our messages already say.
+    for name in ("picamera2", "picamera2.picamera2"):
+        logging.getLogger(name).disabled = True
+    logging.getLogger("waitress").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # of metadata, which changes no pixel
     try:
         app(prog_name="edgescene")
     except SettingsError as error:
@@ -48,5 +56,15 @@ def run_command() -> None:
         complain(error)
         sys.exit(1)
     except OSError as error:  # inputs and named outputs have their own errors
-        complain(f"cannot write the results: {error.strerror}; choose another place")
+        complain(describe(error))
         sys.exit(1)
+
+
+def describe(error: OSError) -> str:
+    """The words for a system error that no part of the program expected."""
+    cause = error.strerror or str(error)
+    if error.filename:
+        return f"{error.filename}: {cause}"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # only writing gives these
+        return f"cannot write the results: {cause}; choose another place"
+    return f"the system reports an error: {cause}"

@@ -1,19 +1,21 @@
 """edgescene doctor"""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edgescene.cli import options
+from edgescene.cli import options, source_options
 from edgescene.outputs.text import for_terminal
-from edgescene.sources.pace import Pace
+from edgescene.sources.pace import DEFAULT_FPS
 
 _MARKS = {True: "ok", False: "FAILED", None: "-"}
 
 
 def doctor(
-    source: options.Source = None,
+    source: source_options.Source = None,
+    source_ca: source_options.SourceCa = None,
     model_file: options.ModelFile = None,
     settings_file: Annotated[
         Path | None,
@@ -25,13 +27,12 @@ def doctor(
     """Check the camera, versions, model, power and heat, and say how to mend what is wrong."""
     from edgescene.device.doctor import examine  # listing the packages is slow to load
 
-    settings = options.run_settings(settings_file, False, source, False)
-    camera = not (settings.source or settings.sample)
+    settings = source_options.read_settings(settings_file, False, source, False)
+    camera = settings.camera or not (settings.source or settings.sample)
+    settings = dataclasses.replace(settings, camera=camera, fps=DEFAULT_FPS, duration=1)
+    settings = source_options.with_options(settings, source_ca=source_ca, model=model_file)
     failed = False
-    for finding in examine(
-        model_file or settings.model,
-        lambda: options.live_frames(camera, settings.source, settings.sample, Pace(duration=1)),
-    ):
+    for finding in examine(settings.model, lambda: source_options.live_frames(settings)):
         print(
             f"{_MARKS[finding.is_well]:8}{finding.subject:10}{for_terminal(finding.text)}",
             flush=True,

@@ -13,6 +13,9 @@ def main() -> None:
     if not {"export", "evaluate"} & set(sys.argv[1:2]):
         # Our matrices are 3x3, and NumPy's idle threads would only spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The cameras' libraries would print their own account of what our errors already say.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:

@@ -1,27 +1,28 @@
 """edgescene record"""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edgescene.cli import options
+from edgescene.cli import options, source_options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.outputs.text import for_terminal
-from edgescene.sources.pace import Pace
+from edgescene.service.settings import Settings
 
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
 
 
 def record(
     label: Annotated[str, typer.Argument(help="The name of the place that the camera is in.")],
-    camera: options.Camera = False,
-    source: options.Source = None,
-    sample: options.Sample = False,
+    camera: source_options.Camera = False,
+    source: source_options.Source = None,
+    source_ca: source_options.SourceCa = None,
+    sample: source_options.Sample = False,
     data: Annotated[
         Path,
         typer.Option(metavar="FOLDER", readable=False, help="Where each label has its folder."),
@@ -33,6 +34,7 @@ def record(
         float,
         typer.Option(metavar="SECONDS", callback=options.positive, help="Or after this long."),
     ] = 60,
+    video_fps: options.VideoFps = None,
     rotate: options.Rotate = None,
     flip: options.Flip = None,
     region: options.Region = None,
@@ -43,15 +45,21 @@ def record(
         recording.checked_label(label)
     except ValueError as error:
         wrong_usage(str(error))
-    frames = options.live_frames(camera, source, sample, Pace(_FPS, duration))
+    settings = Settings(camera=camera, source=source, sample=sample, fps=_FPS, duration=duration)
+    settings = source_options.with_options(settings, source_ca=source_ca, video_fps=video_fps)
+    frames = source_options.live_frames(settings)
     pictures = recording.record(frames, data, label, options.mount(rotate, flip, region, lens))
     saved: list[Path] = []
-    with suppress(KeyboardInterrupt), Footer() as footer, closing(pictures):
-        for path in pictures:
-            saved.append(path)
-            footer.status(f"{len(saved)} of {count} pictures; keep moving, or stop with Ctrl-C")
-            if len(saved) == count:
-                break
+    try:
+        with Footer() as footer, closing(pictures):
+            for path in pictures:
+                saved.append(path)
+                footer.status(f"{len(saved)} of {count} pictures; keep moving, or stop with Ctrl-C")
+                if len(saved) == count:
+                    break
+    except KeyboardInterrupt:
+        if not saved:
+            raise
     if not saved:
         raise CameraError("every frame was blank; uncover the camera or turn a light on")
     folder = for_terminal(str(saved[0].parent))

@@ -7,13 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
-from edgescene.cli import options
+from edgescene.cli import options, source_options
 from edgescene.cli.console import Console
 from edgescene.device.loop import watch
 from edgescene.model.model import load
 from edgescene.service.outlets import open_outlets
 from edgescene.service.settings import Settings
-from edgescene.sources.pace import Pace
 
 
 class Format(StrEnum):
@@ -26,9 +25,10 @@ def _feeding(*names: str, **details: Any) -> Any:
 
 
 def run(
-    camera: options.Camera = False,
-    source: options.Source = None,
-    sample: options.Sample = False,
+    camera: source_options.Camera = False,
+    source: source_options.Source = None,
+    source_ca: source_options.SourceCa = None,
+    sample: source_options.Sample = False,
     settings_file: Annotated[
         Path | None,
         typer.Option(
@@ -93,25 +93,23 @@ def run(
     lens: options.Lens = None,
 ) -> None:
     """Watch a camera or stream, and report each change of scene. Ctrl-C stops it."""
-    settings = options.run_settings(settings_file, camera, source, sample)
-    settings = options.overridden(
-        settings, model=model_file, format=format, every_frame=every_frame, fps=fps,
+    settings = source_options.read_settings(settings_file, camera, source, sample)
+    settings = source_options.with_options(
+        settings, source_ca=source_ca, model=model_file, format=format,
+        every_frame=every_frame, fps=fps,
         duration=duration, normalize=normalize, threads=threads, min_scene=min_scene,
         video_fps=video_fps, mqtt=mqtt, mqtt_ca=mqtt_ca, name=name, on_change=on_change,
         snapshots=snapshots, snapshot_limit=snapshot_limit,
-        preview=True if preview is None and preview_address else preview,
+        preview=True if preview is None and (preview_address or preview_token) else preview,
         preview_address=preview_address, preview_token=preview_token,
         mount=options.mount(rotate, flip, region, lens, settings.mount),
     )  # fmt: skip
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):  # the usual way to end a run
         _serve(settings)
 
 
 def _serve(settings: Settings) -> None:
-    pace = Pace(settings.fps, settings.duration)
-    frames = options.live_frames(
-        settings.camera, settings.source, settings.sample, pace, settings.video_fps
-    )
+    frames = source_options.live_frames(settings)
     model = load(
         settings.model, settings.threads, normalize=settings.normalize, mount=settings.mount
     )

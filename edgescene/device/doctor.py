@@ -19,8 +19,9 @@ from edgescene.sources.sample import PHOTOGRAPH
 
 TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
 _OLDEST = {"av": (14, 1), "numpy": (1, 24), "onnxruntime": (1, 22), "pillow": (11, 3)}
-# The bits of `vcgencmd get_throttled`: now, and at any time since it was started.
-_LOW_VOLTAGE, _TOO_HOT = 0x1 | 0x10000, 0x8 | 0x80000
+# The bits of `vcgencmd get_throttled`: now, and at any time since it was started. Heat sets
+# those for a capped frequency, for throttling and for the soft limit.
+_LOW_VOLTAGE, _TOO_HOT, _SOFT_LIMIT = 0x10001, 0xE000E, 0x80008
 _THROTTLES_AT = 80  # degrees Celsius
 
 
@@ -42,8 +43,12 @@ def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator
             yield check()
         except EdgesceneError as error:
             yield Finding(subject, False, str(error))
-    flags = _throttling()
-    yield _power(flags)
+    try:
+        flags = _throttling()
+        yield _power(flags)
+    except (OSError, subprocess.TimeoutExpired, ValueError) as error:
+        flags = None
+        yield Finding("power", None, f"vcgencmd failed ({error}); join the video group")
     yield _heat(flags or 0)
 
 
@@ -104,18 +109,15 @@ def _camera(frames: LiveFeed) -> Finding:
 def _throttling() -> int | None:
     if not shutil.which("vcgencmd"):
         return None
-    try:
-        said = subprocess.run(
-            ["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5
-        )
-        return int(said.stdout.partition("=")[2], 16)
-    except (subprocess.TimeoutExpired, ValueError):
-        return None
+    said = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5)
+    if not said.stdout.startswith("throttled="):
+        raise ValueError((said.stderr + said.stdout).strip().partition("\n")[0])
+    return int(said.stdout.partition("=")[2], 16)
 
 
 def _power(flags: int | None) -> Finding:
     if flags is None:
-        return Finding("power", None, "only a Pi tells, and only to members of the video group")
+        return Finding("power", None, "only a Pi tells")
     if flags & _LOW_VOLTAGE:
         return Finding(
             "power",
@@ -128,7 +130,9 @@ def _power(flags: int | None) -> Finding:
 def _heat(flags: int) -> Finding:
     if (degrees := temperature()) is None:
         return Finding("heat", None, "there is no sensor")
-    if degrees >= _THROTTLES_AT or flags & _TOO_HOT:
+    # A low voltage throttles too, and only the soft limit then tells of heat.
+    was_hot = flags & (_SOFT_LIMIT if flags & _LOW_VOLTAGE else _TOO_HOT)
+    if degrees >= _THROTTLES_AT or was_hot:
         return Finding(
             "heat",
             False,

@@ -11,6 +11,7 @@ from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.likeness import Collection, shows_nothing, thumbnail
 from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.normalize.resample import upright_pixels
+from edgescene.overwrite import Guard
 from edgescene.pages import jpeg
 from edgescene.sources.feed import LiveFeed, Offline
 from edgescene.sources.files import RECORDING_PREFIX
@@ -51,7 +52,7 @@ def record(
                 raise OutputError(
                     f"cannot make {folder}: {error.strerror}; choose another --data"
                 ) from error
-            path = folder / f"{(count := count + 1):05}.jpg"
+            path = Guard().free_name(folder / f"{(count := count + 1):05}.jpg")
             with replacing(path) as draft:
                 draft.write_bytes(jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
             yield path

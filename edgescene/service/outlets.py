@@ -29,11 +29,14 @@ def open_outlets(settings: Settings, model: Model, opened: ExitStack) -> list[Ou
     def add(outlet: Outlet) -> None:
         outlets.append(opened.enter_context(closing(outlet)))
 
-    if settings.preview:
+    if settings.has_preview:
         from edgescene.service.preview import Preview  # servers are slow to load
 
-        token = settings.preview_token or os.environ.get("EDGESCENE_PREVIEW_TOKEN")
-        add(Preview(model, settings.fps, settings.preview_address, token))
+        # An empty token is refused, unless the environment has a real one.
+        token = settings.preview_token or os.environ.get(
+            "EDGESCENE_PREVIEW_TOKEN", settings.preview_token
+        )
+        add(Preview(model, settings.fps, settings.preview_address or "", token))
     if settings.mqtt:
         from edgescene.service.mqtt import Mqtt
 

@@ -56,17 +56,16 @@ class Preview:
     def __init__(self, model: Model, fps: float, address: str, token: str | None) -> None:
         self._model, self._token, self._status = model, token, Status(fps)
         self._host, port = _host_and_port(address)
+        if token is not None and len(token) < _SHORTEST_TOKEN:
+            raise SettingsError(f"the preview's token needs {_SHORTEST_TOKEN} characters or more")
         if not (token or _is_loopback(self._host)):
             raise SettingsError(
                 f"on {self._host} others could watch the camera; give --preview-token, or leave"
                 " out --preview-address"
             )
-        if token and len(token) < _SHORTEST_TOKEN:
-            raise SettingsError(f"the preview's token needs {_SHORTEST_TOKEN} characters or more")
         self._metrics = CollectorRegistry()
         self._metrics.register(self._status)  # type: ignore[arg-type, unused-ignore]
         ProcessCollector(registry=self._metrics)
-        logging.getLogger("waitress").setLevel(logging.CRITICAL)
         try:
             family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
             listener = socket.create_server((self._host, port), family=family)
@@ -100,7 +99,11 @@ class Preview:
         self._server.trigger.pull_trigger(self._server.close)  # in the server's own thread
 
     def _answer(self, request: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        status, content, kind = self._refusal(request) or self._reply(request["PATH_INFO"])
+        try:
+            status, content, kind = self._refusal(request) or self._reply(request["PATH_INFO"])
+        except Exception as error:  # waitress would answer 500, and its log is not shown
+            log.warning("the preview cannot answer: %s", error)
+            raise
         start(f"{status} {HTTPStatus(status).phrase}", [("Content-Type", kind), *_HEADERS])
         return [content]
 

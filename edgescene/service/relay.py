@@ -47,6 +47,8 @@ class Relay(Generic[Item]):
         while self._thread.is_alive() and delivered != self._delivered:
             delivered = self._delivered
             self._thread.join(patience)
+        if self._waiting and self._name:
+            log.warning("%s was too slow for the last %d events", self._name, len(self._waiting))
 
     def _work(self) -> None:
         while True:

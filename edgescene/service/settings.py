@@ -1,12 +1,14 @@
 """Everything that `run` can be told, in a TOML file or by options."""
 
 import math
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from edgescene.normalize.methods import normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
+from edgescene.sources.live import uses_tls
 from edgescene.sources.pace import DEFAULT_FPS
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 
@@ -15,6 +17,7 @@ from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 class Settings:
     camera: bool = False
     source: str | None = field(default=None, repr=False)
+    source_ca: Path | None = None
     sample: bool = False
     model: Path | None = None
     format: Literal["table", "jsonl"] = "table"
@@ -33,8 +36,8 @@ class Settings:
     on_change: str | None = None
     snapshots: Path | None = None
     snapshot_limit: float = 200  # megabytes
-    preview: bool = False
-    preview_address: str = "127.0.0.1:8765"
+    preview: bool | None = None  # None: only if it is given an address or a token
+    preview_address: str | None = None
     preview_token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -45,3 +48,25 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not (value > 0 and (name == "duration" or value < math.inf)):
                 raise ValueError(f"{name} must be more than 0, not {value}")
+
+    @property
+    def has_preview(self) -> bool:
+        """Whether the preview is served."""
+        is_set_up = self.preview_address is not None or self.preview_token is not None
+        return is_set_up if self.preview is None else self.preview
+
+    def unmet_needs(self) -> dict[str, str]:
+        """The settings that can have no effect with these others, each with what it needs."""
+        source = self.source or ""
+        is_file = bool(source) and "://" not in source and not source.isdecimal()
+        is_file = is_file and (os.path.isfile(source) or not os.path.exists(source))
+        needs = {
+            "source_ca": (uses_tls(source), "an https:// or rtsps:// source"),
+            "video_fps": (is_file, "a video file as the source"),
+            "mqtt_ca": (self.mqtt, "--mqtt"),
+            "name": (self.mqtt, "--mqtt"),
+            "snapshot_limit": (self.snapshots, "--snapshots"),
+            "preview_address": (self.has_preview, "the preview"),
+            "preview_token": (self.has_preview, "the preview"),
+        }
+        return {name: needed for name, (is_met, needed) in needs.items() if not is_met}

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from edgescene.atomic import cannot_write, replacing
 from edgescene.device.loop import Reading
+from edgescene.errors import OutputError
 from edgescene.normalize.mount import Mount
 from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.text import for_file_name
+from edgescene.overwrite import Guard
 from edgescene.pages import jpeg
 
 _OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
@@ -32,14 +34,18 @@ class Snapshots:
             return None
         content = jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)
         if len(content) > self._limit:
-            return None
+            raise OutputError(
+                f"a picture of {len(content) / 1e6:.2f} MB is over the limit by itself; raise"
+                " --snapshot-limit"
+            )
         total = sum(self._sizes.values()) + len(content)
         while total > self._limit:
             oldest = next(iter(self._sizes))
             total -= self._sizes.pop(oldest)
             oldest.unlink(missing_ok=True)
         stamp = f"{reading.time.astimezone(UTC):%Y%m%dT%H%M%S.%f}"[:-3]
-        path = self._folder / f"edgescene-{stamp}Z-{for_file_name(reading.label)}.jpg"
+        name = f"edgescene-{stamp}Z-{for_file_name(reading.label)}.jpg"
+        path = Guard().free_name(self._folder / name)
         with replacing(path) as draft:
             draft.write_bytes(content)
         self._sizes[path] = len(content)

@@ -1,11 +1,13 @@
 """Telling systemd that the loop still turns (sd_notify)."""
 
+import logging
 import os
 import socket
 import time
-from contextlib import suppress
 
 from edgescene.device.loop import Reading
+
+log = logging.getLogger(__name__)
 
 
 class Watchdog:
@@ -14,6 +16,7 @@ class Watchdog:
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._sent: float | None = None
+        self._has_failed = False
         # At a very low frame rate, readings come more seldom than the unit allows for.
         self._timeout = max(int(os.environ.get("WATCHDOG_USEC", 0)), round(3e6 / fps))
 
@@ -29,5 +32,9 @@ class Watchdog:
         self._socket.close()
 
     def _send(self, message: str) -> None:
-        with suppress(OSError):  # if systemd does not hear, it restarts us
+        try:
             self._socket.sendto(message.encode(), self._address)
+        except OSError as error:
+            if not self._has_failed:
+                log.warning("systemd cannot be told that all is well: %s", error.strerror or error)
+            self._has_failed = True
