@@ -20,6 +20,7 @@ from tests.support import (
     COMMAND,
     FLOWER,
     PALACE,
+    ROOT,
     edgescene,
     only_message,
     pan,
@@ -29,6 +30,8 @@ from tests.support import (
     write_dataset,
     write_video,
 )
+
+OLD_MODEL = ROOT / "tests/models/format-1.edgescene"
 
 
 def without(*modules):
@@ -74,7 +77,9 @@ def test_the_command_needs_no_torch_and_reports(data, tmp_path):
     result = edgescene("export", "--data", data, "--output", output, command=without("torch"))
     assert "Accuracy: 100.0% on 12 pictures (5-fold cross-validation)" in result.stdout
     assert result.returncode == 1
-    empty, broken = result.stderr.splitlines()
+    empty, passed_over, found, broken = result.stderr.splitlines()
+    assert passed_over.endswith("1 hidden or system")
+    assert found.endswith("found 2 labels: flower (6 pictures), palace (7 pictures)")
     assert "nothing: no pictures" in empty
     assert "broken.jpg" in broken
     assert "flower, palace" in edgescene("info", output).stdout
@@ -119,10 +124,10 @@ def test_a_file_that_differs_from_the_fitted_model_is_not_kept(data, tmp_path, m
         return model.SerializeToString()
 
     monkeypatch.setattr(save, "svm_graph", spoiled)
-    (tmp_path / "model").write_text("the old model")
+    shutil.copy(OLD_MODEL, tmp_path / "model")
     with pytest.raises(OutputError, match="differs"):
         teach(data, tmp_path / "model")
-    assert (tmp_path / "model").read_text() == "the old model"
+    assert (tmp_path / "model").read_bytes() == OLD_MODEL.read_bytes()
     assert sorted(each.name for each in tmp_path.iterdir()) == ["data", "model"]
 
 
@@ -261,7 +266,7 @@ def test_a_recipe_states_it_all_and_options_override_it(data, tmp_path):
 
 def test_an_interrupted_export_leaves_the_old_model_whole(tmp_path):
     data, output = write_dataset(tmp_path / "data", "abc", 15), tmp_path / "model"
-    output.write_text("the old model")
+    shutil.copy(OLD_MODEL, output)
     afresh = os.environ | {"EDGESCENE_CACHE": str(tmp_path / "cache")}
     with subprocess.Popen(
         [*COMMAND, "export", "--data", data, "--output", output], env=afresh
@@ -270,5 +275,5 @@ def test_an_interrupted_export_leaves_the_old_model_whole(tmp_path):
             time.sleep(0.02)
         run.send_signal(signal.SIGTERM)
     assert run.returncode == 130
-    assert output.read_text() == "the old model"
+    assert output.read_bytes() == OLD_MODEL.read_bytes()
     assert sorted(each.name for each in tmp_path.iterdir()) == ["cache", "data", "model"]

@@ -20,7 +20,6 @@ from tests.support import (
     PALACE,
     crop,
     edgescene,
-    only_message,
     shrunk,
     teach,
     write_dataset,
@@ -117,7 +116,8 @@ def test_an_own_network_joined_with_the_built_in_one_and_quantized(tmp_path):
     options = ["--features", f"builtin+{network}", "--int8", "--output", tmp_path / "model"]
     result = edgescene("export", "--data", data, *options, command=without("torch"))
     assert "Both are kept" in result.stdout
-    assert "ImageNet's mean" in only_message(result, 0)
+    assert result.returncode == 0
+    assert "ImageNet's mean" in result.stderr
     archive = read_archive(tmp_path / "model")
     assert [(each.name, each.has_int8) for each in archive.manifest.networks] == [
         ("builtin", True),
@@ -140,7 +140,8 @@ def test_without_torch_a_hub_model_says_what_to_install(tmp_path):
     result = edgescene(
         "export", "--features", "dinov2-small", *options, command=without("torch", "timm")
     )
-    assert "pip install '.[torch]'" in only_message(result)
+    assert result.returncode == 1
+    assert "pip install '.[torch]'" in result.stderr.splitlines()[-1]
 
 
 def test_both_built_in_graphs_see_much_the_same():

@@ -1,6 +1,5 @@
 """Label tables and recipes, as people type them and as programs save them."""
 
-import math
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from edgescene.errors import EdgesceneError, InputError, SettingsError
 from edgescene.export.label_table import read_label_table
 from edgescene.export.recipe import Recipe
+from edgescene.export.source import Source
 from tests.support import FLOWER, PALACE, ROOT, small, teach, write_video
 
 CLEAN = "path,label,start,end\nclips/tour.mp4,küche,1.5,90\nclips/tour.mp4,hall,95,\n"
@@ -40,7 +40,7 @@ def table(tmp_path):
 def test_every_way_of_saving_gives_the_same_rows(table, content):
     table.write_bytes(content)
     clip = table.parent / "clips/tour.mp4"
-    assert read_label_table(table) == [(clip, "küche", 1.5, 90), (clip, "hall", 95, math.inf)]
+    assert read_label_table(table) == [Source(clip, "küche", 1.5, 90), Source(clip, "hall", 95)]
 
 
 @pytest.mark.parametrize(

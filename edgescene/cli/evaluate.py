@@ -10,9 +10,10 @@ import typer
 from edgescene.atomic import replacing
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import wrong_usage
+from edgescene.cli.messages import complain, wrong_usage
 from edgescene.errors import needing_extra
 from edgescene.outputs.text import for_terminal
+from edgescene.overwrite import REPORT, Guard
 
 
 def evaluate(
@@ -30,9 +31,11 @@ def evaluate(
     features: teaching.Features = None,
     kernel: teaching.Kernel = None,
     distort: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            metavar="KIND", help="affine, projective, crop, noise, roll, centre, dim, blur or jpeg."
+            metavar="KIND",
+            help="affine, projective, crop, noise, roll, centre, dim, blur, jpeg or none. Give it"
+            " again for a result with each.",
         ),
     ] = None,
     format: options.TableOrJson = options.TableOrJson.table,
@@ -43,6 +46,9 @@ def evaluate(
     copies: teaching.Copies = None,
     seed: teaching.Seed = None,
     threads: teaching.Threads = None,
+    video_fps: options.VideoFps = None,
+    track: options.Track = None,
+    overwrite: options.Overwrite = False,
     rotate: options.Rotate = None,
     flip: options.Flip = None,
     region: options.Region = None,
@@ -51,7 +57,7 @@ def evaluate(
     """Measure a model on labelled pictures, or cross-validate what `export` would make of them."""
     with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
-        from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
+        from edgescene.evaluate.evaluation import evaluate_recipe, score_model
         from edgescene.export.recipe import Recipe
 
         if report:
@@ -59,35 +65,46 @@ def evaluate(
 
     if model_file and (features or kernel or copies is not None):
         wrong_usage("--model is scored as it is, so it takes no --features, --kernel or --copies")
-    distort = None if distort == "none" else distort
-    distortion(distort)  # so that a wrong name is reported before the work
+    kinds = [None if each == "none" else each for each in dict.fromkeys(distort or ["none"])]
+    try:
+        for kind in kinds:
+            distortion(kind)
+    except ValueError as error:
+        wrong_usage(str(error))
     recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
     recipe = options.overridden(
-        recipe, data=data, features=features, kernel=kernel, normalize=normalize, copies=copies,
-        seed=seed, mount=options.mount(rotate, flip, region, lens, recipe.mount),
+        recipe, data=data, features=features and "+".join(features), kernel=kernel, copies=copies,
+        normalize=normalize, seed=seed, video_fps=video_fps, track=track,
+        mount=options.mount(rotate, flip, region, lens, recipe.mount),
     )  # fmt: skip
-    if recipe.data is None:
-        wrong_usage("there is nothing to evaluate on; give --data FOLDER")
+    if model_file:
+        keys = ["features", "kernel", "c", "copies", "unknown", "int8", "onnx"]
+        keys += ["normalize"] * (normalize is None) + ["seed"] * (kinds == [None])
+        if unused := recipe.changed(*keys):
+            complain(f"--model is scored as it is, so these are not used: {', '.join(unused)}")
     if report:
-        options.protect_inputs(report, [*filter(None, [recipe_file, model_file]), *recipe.inputs])
+        inputs = [*filter(None, [recipe_file, model_file]), *recipe.inputs]
+        Guard(inputs, overwrite).check(report, REPORT)
+        if report.suffix.lower() not in ("", *REPORT.suffixes):
+            wrong_usage(f"{report}: a report is HTML; end the name in .html, or use --format json")
 
     with ExitStack() as stack:
         draft = report and stack.enter_context(replacing(report))
         progress = stack.enter_context(Footer(delay=1)).progress
         if model_file:
             path = None if model_file == Path("builtin") else model_file
-            result = evaluate_model(
-                path, recipe.data, distort, normalize, recipe.mount, threads, progress, recipe.seed
-            )
+            results = score_model(path, recipe, kinds, normalize, threads, progress)
         else:
-            (result,) = evaluate_recipe(recipe, [distort], threads, progress)
+            results = evaluate_recipe(recipe, kinds, threads, progress)
         if draft:
-            draft.write_text(html_report(result), "utf-8", "backslashreplace")
-    if format == options.TableOrJson.json:
-        print(json.dumps(result.summary(), ensure_ascii=False))
-    else:
-        _print(result.summary())
-    raise typer.Exit(bool(result.skipped))
+            draft.write_text(html_report(*results), "utf-8", "backslashreplace")
+    for result in results:
+        if format == options.TableOrJson.json:
+            print(json.dumps(result.summary(), ensure_ascii=False))
+        else:
+            print("" if result is results[0] else "\n", end="")
+            _print(result.summary())
+    raise typer.Exit(bool(results[0].skipped))
 
 
 def _print(summary: dict[str, Any]) -> None:
@@ -101,4 +118,4 @@ def _print(summary: dict[str, Any]) -> None:
         print(f"{row['pictures']:8}  {cells}  {for_terminal(label)}")
     print(f"\n{for_terminal(headline(summary))}")
     for name, value in overall_rows(summary).items():
-        print(f"  {name:32}{value}")
+        print(f"  {name:32}{for_terminal(value)}")

@@ -8,7 +8,6 @@ import typer
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
 from edgescene.errors import needing_extra
-from edgescene.model.archive import BUILTIN
 from edgescene.outputs.text import for_terminal
 
 if TYPE_CHECKING:
@@ -36,6 +35,9 @@ def export(
     ] = None,
     seed: teaching.Seed = None,
     threads: teaching.Threads = None,
+    video_fps: options.VideoFps = None,
+    track: options.Track = None,
+    overwrite: options.Overwrite = False,
     rotate: options.Rotate = None,
     flip: options.Flip = None,
     region: options.Region = None,
@@ -48,16 +50,13 @@ def export(
 
     recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
     recipe = options.overridden(
-        recipe, data=data, output=output, features=features, kernel=kernel, normalize=normalize,
-        copies=copies, unknown=unknown, int8=int8, seed=seed,
+        recipe, data=data, output=output, features=features and "+".join(features), kernel=kernel,
+        normalize=normalize, copies=copies, unknown=unknown, int8=int8, seed=seed,
+        video_fps=video_fps, track=track,
         mount=options.mount(rotate, flip, region, lens, recipe.mount),
     )  # fmt: skip
-    if recipe.output:
-        options.protect_inputs(
-            recipe.output, [BUILTIN, *filter(None, [recipe_file]), *recipe.inputs]
-        )
     with Footer(delay=1) as footer:
-        report = teach(recipe, threads, footer.progress)
+        report = teach(recipe, threads, footer.progress, overwrite)
     _print(report, for_terminal(str(recipe.output)))
     raise typer.Exit(bool(report.skipped))
 

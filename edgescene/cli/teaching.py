@@ -24,17 +24,18 @@ Data = Annotated[
     typer.Option(
         metavar="FOLDER|CSV",
         readable=False,
-        help="A subfolder or a video for each label, or a table of path, label, start and end.",
+        help="A subfolder or a video for each label, perhaps within train, valid and test; or a"
+        " table of path, label, start and end.",
     ),
 ]
 Features = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         metavar="NAME[+NAME]",
         help="builtin (the default), dinov2-small, places365-resnet18, places365-resnet50,"
         " timm/NAME, FILE.onnx, or a descriptor: gist, hmax, lbp, lbp-uniform, lbp-hf, plbp,"
         " centrist, object-bank, or sift, hog, surf, moment or scattering with -spm, -scspm, -llc"
-        " or -fv.",
+        " or -fv. Give it again to join several.",
     ),
 ]
 Kernel = Annotated[

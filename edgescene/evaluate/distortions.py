@@ -7,7 +7,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edgescene.errors import SettingsError
 from edgescene.export import damage
 from edgescene.export.examples import Change
 from edgescene.normalize.moments import rotation
@@ -88,7 +87,7 @@ def distortion(name: str | None, undone: bool = False) -> Change | None:
     if name is None:
         return None
     if name not in DISTORTIONS:
-        raise SettingsError(f"no distortion is called {name!r}; {nearest(name, DISTORTIONS)}")
+        raise ValueError(f"no distortion is called {name!r}; {nearest(str(name), DISTORTIONS)}")
 
     def apply(frame: Frame, random: Random) -> Frame:
         pixels, true_view = DISTORTIONS[name](upright_pixels(frame, _LONGEST_SIDE), random)

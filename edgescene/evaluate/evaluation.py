@@ -1,7 +1,9 @@
 """How well a model file does on labelled pictures, or how well a recipe would."""
 
 import dataclasses
-from collections.abc import Sequence
+import difflib
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,29 +14,33 @@ from threadpoolctl import threadpool_limits
 from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import measures
 from edgescene.evaluate.distortions import distortion
-from edgescene.export.dataset import read_dataset
-from edgescene.export.examples import Describer, Example, Progress
+from edgescene.export.dataset import Source, announce, read_dataset
+from edgescene.export.examples import Change, Describer, Example, Progress
 from edgescene.export.folds import FOLDS, Indices
-from edgescene.export.material import Skipped, describer_like, gather
+from edgescene.export.labels import label_key
+from edgescene.export.material import Skipped, describer_like, gather, thread_count
 from edgescene.export.recipe import Recipe
-from edgescene.export.validation import Answers, cross_validate
+from edgescene.export.validation import HELD_OUT, Answers, cross_validate
 from edgescene.model.archive import BUILTIN, read_archive
-from edgescene.model.model import opened_model
+from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.parallel import cores
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What was answered for labelled pictures, and the measures of that."""
+
     subject: str
     labels: tuple[str, ...]
     answers: Answers
     classes: Indices  # the right answers
     describer: Describer  # which can show again what was classified
     skipped: list[InputError]
-    # For each picture of a label that the model lacks: is it unknown?
-    untaught: Sequence[bool] = ()
+    # For each label that the model lacks, and each of its pictures: is it unknown?
+    untaught: Mapping[str, Sequence[bool]] = dataclasses.field(default_factory=dict)
 
     @property
     def accuracy(self) -> float:
@@ -51,14 +57,16 @@ class Evaluation:
         """As `evaluate --format json` prints it."""
         scored = self.classes, self.answers.probabilities
         labels = measures.by_label(*scored)
+        untaught = [each for answers in self.untaught.values() for each in answers]
         return {
             **measures.overall(*scored),
             "spread": measures.spread(*scored, self.answers.folds),
             "calibration_error": measures.calibration_error(*scored),
             "taught_rejected": float(self.answers.unknown.mean()),
-            "untaught_rejected": float(np.mean(self.untaught)) if self.untaught else None,
+            "untaught_rejected": float(np.mean(untaught)) if untaught else None,
             "pictures": len(self.classes),
-            "untaught_pictures": len(self.untaught),
+            "untaught_pictures": len(untaught),
+            "untaught_labels": {label: len(each) for label, each in self.untaught.items()},
             "subject": self.subject,
             "method": self.answers.method,
             "distortion": self.describer.change and self.describer.change.name,
@@ -74,24 +82,33 @@ def evaluate_recipe(
     threads: int | None = None,
     progress: Progress = lambda stage, share: None,
 ) -> list[Evaluation]:
-    """By cross-validation, once for each distortion. Only held-out pictures are distorted: the
-    training is what `export` would do.
+    """Score what `export` would make, once for each distortion.
+
+    That is by cross-validation, or on the valid and test parts of a split data set. Only held-out
+    pictures are distorted.
     """
-    if recipe.data is None:
-        raise SettingsError("there is nothing to evaluate on; give --data FOLDER")
-    skipped, limit, threads = Skipped(), threads, threads or cores()
-    _, describer, examples, design = gather(recipe.data, recipe, threads, skipped, progress)
-    sources = list(dict.fromkeys(example.source for example in examples))
-    describers = [describer._replace(copies=0, change=distortion(each)) for each in distortions]
-    versions = [
-        each.all(sources, threads, skipped, progress) if each.change else examples
-        for each in describers
-    ]
-    if any(len(version) != len(examples) for version in versions):
-        raise InputError(f"{recipe.data}: changed while it was being read; evaluate it again")
+    data, changes = _data_of(recipe), _changes(distortions)
+    skipped, workers = Skipped(), thread_count(threads)
+    if recipe.int8:
+        log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
+    _, describer, examples, design = gather(data, recipe, workers, skipped, progress)
+    scored = _scored(list(dict.fromkeys(example.source for example in examples)))
+    is_scored = set(scored)
+    describers = [describer._replace(copies=0, change=each) for each in changes]
+    versions = []
+    for each in describers:
+        version = examples
+        if each.change:
+            places = [at for at, example in enumerate(examples) if example.source in is_scored]
+            changed = each.all(scored, workers, skipped, progress)
+            if len(changed) != len(places):
+                raise InputError(f"{data}: changed while it was being read; evaluate it again")
+            by_place = dict(zip(places, changed, strict=True))
+            version = [by_place.get(at, example) for at, example in enumerate(examples)]
+        versions.append(version)
     subject = f"{recipe.features} with the {design.kernel} kernel, normalize {recipe.normalize}"
-    with threadpool_limits(limit):
-        said = cross_validate(examples, versions, design, recipe, threads, progress)
+    with threadpool_limits(threads):
+        said = cross_validate(examples, versions, design, recipe, workers, progress)
     return [
         Evaluation(subject, design.labels, answers, design.classes(answers.examples), each, skipped)
         for each, answers in zip(describers, said, strict=True)
@@ -99,8 +116,8 @@ def evaluate_recipe(
 
 
 def evaluate_model(
-    path: Path | None,
-    data: Path,
+    path: Path | str | None,
+    data: Path | str,
     distort: str | None = None,
     normalize: str | None = None,
     mount: Mount = NO_MOUNT,
@@ -108,45 +125,95 @@ def evaluate_model(
     progress: Progress = lambda stage, share: None,
     seed: int = 0,
 ) -> Evaluation:
-    """Pictures whose label the model lacks count as untaught scenes, which should be `unknown`."""
-    archive, skipped = read_archive(path or BUILTIN), Skipped()
-    model = opened_model(archive, path or BUILTIN, 1, normalize, mount)
-    index = {label.casefold(): at for at, label in enumerate(model.labels)}
-    index |= {label: at for at, label in enumerate(model.labels)}
+    """Score a model file, or with None the built-in model, on labelled pictures."""
+    recipe = Recipe(data, mount=mount, seed=seed)
+    return score_model(path, recipe, [distort], normalize, threads, progress)[0]
 
-    def class_of(label: str) -> int:
-        return index.get(label, index.get(label.casefold(), -1))
 
-    sources = read_dataset(data, skipped)
-    describer = describer_like(model, archive)._replace(seed=seed, change=distortion(distort))
-    if any(class_of(source.label) >= 0 for source in sources):
-        examples = describer.all(sources, threads or cores(), skipped, progress)
-    else:
-        examples = []
-    classes = np.array([class_of(example.label) for example in examples], np.intp)
-    taught = classes >= 0
-    if not taught.any():
-        raise InputError(
-            f"{data}: has no pictures of the model's labels; name its subfolders as `edgescene"
-            " info` shows them, or give --features to cross-validate a new model"
+def score_model(
+    path: Path | str | None,
+    recipe: Recipe,
+    distortions: Sequence[str | None],
+    normalize: str | None,
+    threads: int | None,
+    progress: Progress,
+) -> list[Evaluation]:
+    """Score a model on a recipe's data, once for each distortion.
+
+    Pictures whose label the model lacks count as untaught scenes, which should be `unknown`.
+    """
+    data, changes, workers = _data_of(recipe), _changes(distortions), thread_count(threads)
+    file, skipped = BUILTIN if path is None else Path(path), Skipped()
+    archive = read_archive(file)
+    model = opened_model(archive, file, 1, normalize, recipe.mount)
+    sources = _scored(read_dataset(data, skipped, recipe.video_fps, recipe.track))
+    announce(sources)
+    class_of = _classes_of({source.label for source in sources}, model.labels)
+    subject = "the built-in model" if path is None else file.name
+    results = []
+    for change in changes:
+        describer = describer_like(model, archive)._replace(seed=recipe.seed, change=change)
+        examples = describer.all(sources, workers, skipped, progress) if class_of else []
+        taught = [each for each in examples if each.label in class_of]
+        if not taught:
+            raise InputError(
+                f"{data}: has no pictures of the model's labels; name its subfolders as `edgescene"
+                " info` shows them, or give --features to cross-validate a new model"
+            )
+        untaught: dict[str, list[bool]] = {}
+        for each in examples:
+            if each.label not in class_of:
+                is_unknown = model.judge(each.sight()).label == UNKNOWN
+                untaught.setdefault(each.label, []).append(is_unknown)
+        classes = np.array([class_of[each.label] for each in taught], np.intp)
+        answers = _answers(model, taught)
+        results.append(
+            Evaluation(subject, model.labels, answers, classes, describer, skipped, untaught)
         )
+    return results
+
+
+def _data_of(recipe: Recipe) -> Path:
+    if not isinstance(recipe, Recipe):
+        raise TypeError(f"give a Recipe, such as Recipe.read(path), not {type(recipe).__name__}")
+    if recipe.data is None:
+        raise SettingsError("there is nothing to evaluate on; give --data FOLDER")
+    return Path(recipe.data)
+
+
+def _changes(distortions: Sequence[str | None]) -> list[Change | None]:
+    if isinstance(distortions, str):
+        raise TypeError(f"give a list of distortions, such as [{distortions!r}]")
+    return [distortion(each) for each in distortions]
+
+
+def _scored(sources: list[Source]) -> list[Source]:
+    """The valid and test parts, if the data has any."""
+    return [source for source in sources if source.held_out] or sources
+
+
+def _classes_of(found: set[str], labels: Sequence[str]) -> dict[str, int]:
+    """The model's number for each label that it has, whatever its case and spacing."""
+    by_key = {label_key(label): at for at, label in enumerate(labels)}
+    classes = {each: by_key[label_key(each)] for each in found if label_key(each) in by_key}
+    classes |= {label: at for at, label in enumerate(labels) if label in found}
+    for label in sorted(found - classes.keys()) if classes else []:
+        close = difflib.get_close_matches(label_key(label), by_key, 1, 0.75)
+        log.warning(
+            "the model has no label %r, so its pictures count as untaught scenes and not towards"
+            " the accuracy%s",
+            label,
+            f"; did you mean {labels[by_key[close[0]]]!r}?" if close else "",
+        )
+    return classes
+
+
+def _answers(model: Model, examples: list[Example]) -> Answers:
     predictions = [model.judge(each.sight()) for each in examples]
-    unknown = np.array([each.label == UNKNOWN for each in predictions])
-    kept: list[Example] = [examples[at] for at in np.flatnonzero(taught)]
-    answers = Answers(
-        kept,
-        np.array([each.probabilities for each in predictions], np.float64)[taught],
-        unknown[taught],
-        np.arange(len(kept)) % FOLDS,
-        "the model as it is",
-    )
-    subject = path.name if path else "the built-in model"
-    return Evaluation(
-        subject,
-        model.labels,
-        answers,
-        classes[taught],
-        describer,
-        skipped,
-        unknown[~taught].tolist(),
+    return Answers(
+        examples,
+        np.array([each.probabilities for each in predictions], np.float64),
+        np.array([each.label == UNKNOWN for each in predictions]),
+        np.arange(len(examples)) % FOLDS,
+        "the model as it is" + (f", on {HELD_OUT}" if examples[0].source.held_out else ""),
     )

@@ -1,16 +1,15 @@
 """An evaluation as one HTML file."""
 
-import contextlib
 from collections.abc import Iterator
 from html import escape
 
 import numpy as np
 
 from edgescene import pages
-from edgescene.errors import InputError
 from edgescene.evaluate.charts import calibration_chart, roc_chart
 from edgescene.evaluate.evaluation import Evaluation
 from edgescene.evaluate.wording import headline, overall_rows, percent
+from edgescene.export.material import Skipped
 from edgescene.normalize.resample import upright_pixels
 
 _MISTAKES = 20
@@ -22,14 +21,27 @@ _STYLE = """
 """
 
 
-def html_report(result: Evaluation) -> str:
+def html_report(result: Evaluation, *others: Evaluation) -> str:
+    """The page for one evaluation, followed by any under other distortions."""
+    body = _section(result)
+    for other in others:
+        body += [f"<h1>{escape(_title(other))}</h1>", *_section(other)]
+    return pages.page(_title(result), body, _STYLE)
+
+
+def _title(result: Evaluation) -> str:
+    change = result.describer.change
+    return f"Accuracy {percent(result.accuracy)}" + (f" ({change.name})" if change else "")
+
+
+def _section(result: Evaluation) -> list[str]:
     summary, scored = result.summary(), (result.classes, result.answers.probabilities)
     names = ("precision", "recall", "f_measure", "auc")
     by_label = (
         [label, row["pictures"], *(percent(row[name]) for name in names)]
         for label, row in summary["by_label"].items()
     )
-    body = [
+    return [
         f"<p>{escape(headline(summary))}. ± is the standard deviation over five parts.</p>",
         '<div class="row">',
         pages.table([], overall_rows(summary).items()),
@@ -42,7 +54,6 @@ def html_report(result: Evaluation) -> str:
         "<h2>The worst mistakes</h2>",
         f'<div class="row">{"".join(_mistakes(result)) or "<p>There are none.</p>"}</div>',
     ]
-    return pages.page(f"Accuracy {percent(summary['accuracy'])}", body, _STYLE)
 
 
 def _figure(svg: bytes, caption: str) -> str:
@@ -75,13 +86,13 @@ def _mistakes(result: Evaluation) -> Iterator[str]:
     examples, probabilities = result.answers.examples, result.answers.probabilities
     said, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     wrong = np.flatnonzero(said != result.classes)
-    for index in wrong[np.argsort(-confidence[wrong], kind="stable")][:_MISTAKES]:
+    worst = wrong[np.argsort(-confidence[wrong], kind="stable")][:_MISTAKES]
+    frames = result.describer.frames_again([examples[index] for index in worst], Skipped())
+    for at, index in enumerate(worst):
         example, picture = examples[index], ""
-        with contextlib.suppress(InputError, StopIteration):  # the file has gone since
-            frame = next(
-                f for f in result.describer.frames(example.source) if f.time == example.time
-            )
-            picture = pages.image(pages.jpeg(upright_pixels(frame, 256)), "jpeg", example.label)
+        if at in frames:  # unless the file has gone since
+            small = pages.jpeg(upright_pixels(frames[at], 256))
+            picture = pages.image(small, "jpeg", example.label)
         place = example.source.path.name + (f" at {example.time:.1f} s" if example.time else "")
         yield (
             f'<figure class="card">{picture}<figcaption><b>{escape(example.label)}</b> taken for'

@@ -31,4 +31,7 @@ def overall_rows(summary: dict[str, Any]) -> dict[str, str]:
         rows["Untaught scenes called unknown"] = (
             f"{percent(summary['untaught_rejected'])} of {count}"
         )
+        rows["Labels that the model lacks"] = ", ".join(
+            f"{label} ({pictures})" for label, pictures in summary["untaught_labels"].items()
+        )
     return rows

@@ -1,5 +1,6 @@
 """What the SVM learns from: features of each frame, by the path that classifying takes."""
 
+import dataclasses
 import json
 import threading
 from collections import Counter
@@ -12,8 +13,8 @@ import numpy as np
 from edgescene import cache
 from edgescene.errors import IncompleteVideoError, InputError
 from edgescene.export.copies import copies, copies_for
-from edgescene.export.dataset import Skip, Source
-from edgescene.export.frames import frames_of
+from edgescene.export.dataset import Skip, Source, by_file
+from edgescene.export.frames import frames_of, frames_of_file
 from edgescene.features import grey
 from edgescene.features.network import Features
 from edgescene.features.observer import Observer, Sight
@@ -73,55 +74,107 @@ class Describer(NamedTuple):
     def all(
         self, sources: Sequence[Source], threads: int, skip: Skip, progress: Progress
     ) -> list[Example]:
-        counts = Counter(source.label for source in sources)
+        """Describe the frames of each source, in their order. Each file is read at most once."""
+        counts = Counter(source.label for source in sources if not source.held_out)
         stage = f"Reading pictures ({self.change.name})" if self.change else "Reading pictures"
-        examples: list[Example] = []
-        stopping = threading.Event()
+        files, method, stopping = by_file(sources), self._method(), threading.Event()
+        examples: dict[Source, list[Example]] = {}
         results = threaded(
-            lambda each: self._one(each, counts[each.label], stopping), sources, threads, 100
+            lambda each: self._file(each, counts, method, stopping), files, threads, 100
         )
         with closing(results), ExitStack() as on_leaving:
             on_leaving.callback(stopping.set)  # or Ctrl-C would wait for a long video
-            for done, (found, fault) in enumerate(results, 1):
-                examples += found
-                if fault:
+            for done, (found, faults) in enumerate(results, 1):
+                examples |= found
+                for fault in faults:
                     skip(fault)
-                progress(stage, done / len(sources))
+                progress(stage, done / len(files))
         cache.forget_oldest()
-        return examples
+        return [example for source in sources for example in examples.get(source, [])]
 
-    def frames(self, source: Source, digest: bytes | None = None) -> Iterator[Frame]:
+    def frames(self, source: Source) -> Iterator[Frame]:
         """As the observer gets them."""
-        random = self._random(digest or sha256_of(source.path), 0)
-        for frame in map(self.mount.apply, frames_of(source, self.mount)):
-            yield self.change.apply(frame, random) if self.change else frame
+        random = self._random(sha256_of(source.path), 0)
+        return (self._prepared(frame, random) for frame in frames_of(source, self.mount))
 
-    def _one(
-        self, source: Source, siblings: int, stopping: threading.Event
-    ) -> tuple[list[Example], InputError | None]:
-        """The frames of a damaged video count as far as they go."""
-        examples: list[Example] = []
+    def frames_again(self, examples: Sequence[Example], skip: Skip) -> dict[int, Frame]:
+        """The frames that these examples were made from, by their place in `examples`."""
+        places = {(each.source, each.time): at for at, each in enumerate(examples)}
+        frames: dict[int, Frame] = {}
+        for sources in by_file(each.source for each in examples):
+            wanted = {key for key in places if key[0] in sources}
+            try:
+                for source, frame in self._frames(sources, sha256_of(sources[0].path), skip):
+                    if (key := (source, frame.time)) in wanted:
+                        frames[places[key]] = frame
+                        wanted.remove(key)
+                    if not wanted:
+                        break
+            except InputError as error:
+                skip(error)
+        return frames
+
+    def _method(self) -> str:
+        """A hash of all that decides the features, but for the file and the number of copies."""
+        functions: list[Callable[..., object]] = [e.describe for e in self.observer.descriptors]
+        functions += [self.change.apply] if self.change else []
+        return cache.key_of(
+            self.identity,
+            self.mount.identity(),
+            self.seed,
+            self.change and self.change.name,
+            self.keeps_greys,
+            [cache.code_of(each) for each in functions],
+        )
+
+    def _file(
+        self, sources: list[Source], counts: Counter[str], method: str, stopping: threading.Event
+    ) -> tuple[dict[Source, list[Example]], list[InputError]]:
+        """The examples of one file's sources, from the cache or else in one pass."""
+        examples: dict[Source, list[Example]] = {}
+        faults: list[InputError] = []
         try:
-            count = self.copies
-            if count is None:
-                count = copies_for(siblings) if is_still(source.path) else _COPIES_OF_A_VIDEO_FRAME
-            digest, change = sha256_of(source.path), self.change and self.change.name
-            how = self.identity, self.mount.identity(), count, self.seed, change, self.keeps_greys
-            key = cache.key_of(Example._fields, how, digest, source[2:])
-            if (saved := cache.recall(key)) is not None:
-                return _unpacked(source, saved), None
-            random = self._random(digest, 1)
-            for frame in self.frames(source, digest):
+            digest = sha256_of(sources[0].path)
+            copies = {each: self._copies(each, counts[each.label]) for each in sources}
+            keys = {e: cache.key_of(method, digest, copies[e], e.reading()) for e in sources}
+            for source, key in keys.items():
+                if (saved := cache.recall(key)) is not None:
+                    examples[source] = _unpacked(source, saved)
+            randoms = {each: self._random(digest, 1) for each in sources if each not in examples}
+            if not randoms:
+                return examples, faults
+            for source, frame in self._frames(list(randoms), digest, faults.append):
                 if stopping.is_set():
-                    return [], None
-                examples.append(self._example(source, frame, count, random))
-            if examples:
-                cache.remember(key, _packed(examples))
-        except IncompleteVideoError as error:
-            return examples, error
+                    return {}, []
+                example = self._example(source, frame, copies[source], randoms[source])
+                examples.setdefault(source, []).append(example)
+            for source in randoms.keys() & examples.keys():
+                cache.remember(keys[source], _packed(examples[source]))
+        except IncompleteVideoError as error:  # its frames count as far as they go
+            return examples, [*faults, error]
         except InputError as error:
-            return [], error
-        return examples, None
+            return {}, [*faults, error]
+        return examples, faults
+
+    def _copies(self, source: Source, siblings: int) -> int:
+        if source.held_out:
+            return 0
+        if self.copies is not None:
+            return self.copies
+        return copies_for(siblings) if is_still(source.path) else _COPIES_OF_A_VIDEO_FRAME
+
+    def _frames(
+        self, sources: list[Source], digest: bytes, skip: Skip
+    ) -> Iterator[tuple[Source, Frame]]:
+        randoms = {source: self._random(digest, 0) for source in sources}
+        for source, frame in frames_of_file(sources, self.mount, skip):
+            yield source, self._prepared(frame, randoms[source])
+
+    def _prepared(self, frame: Frame, random: np.random.Generator) -> Frame:
+        frame = self.mount.apply(frame)
+        if self.change:
+            frame = dataclasses.replace(self.change.apply(frame, random), time=frame.time)
+        return frame
 
     def _example(
         self, source: Source, frame: Frame, count: int, random: np.random.Generator

@@ -2,11 +2,11 @@
 
 import dataclasses
 import time
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from edgescene.export.dataset import Skip
 from edgescene.export.examples import Describer, Example, Progress
 from edgescene.export.material import Material, describer_of
 from edgescene.export.networks.choose import Choice
@@ -34,20 +34,20 @@ class Int8Trial(NamedTuple):
         return self.accuracy[0] - self.accuracy[1] <= _GREATEST_LOSS
 
 
-def try_int8(material: Material, recipe: Recipe, threads: int, progress: Progress) -> Int8Trial:
+def try_int8(
+    material: Material, recipe: Recipe, threads: int, skip: Skip, progress: Progress
+) -> Int8Trial:
+    """Quantize the networks that have no 8-bit graph, and describe the data with those graphs."""
     progress("Quantizing", 0)
     sources = list(dict.fromkeys(example.source for example in material.examples))
-    each_gives = -(-_CALIBRATION_PICTURES // len(sources))
-    frames = [
-        frame
-        for source in sources[:: -(-len(sources) // _CALIBRATION_PICTURES)]
-        for frame in islice(material.describer.frames(source), each_gives)
-    ]
+    taught = [example for example in material.examples if not example.source.held_out]
+    chosen = taught[:: -(-len(taught) // _CALIBRATION_PICTURES)]
+    frames = list(material.describer.frames_again(chosen, skip).values())
     networks = [
         each if each.graphs.int8 else _with_int8(each, frames) for each in material.networks
     ]
     describer = describer_of(networks, recipe, int8=True)._replace(copies=0)
-    examples = describer.all(sources, threads, lambda reported_before: None, progress)
+    examples = describer.all(sources, threads, skip, progress)
     times = _milliseconds(material.describer, frames), _milliseconds(describer, frames)
     return Int8Trial(networks, examples, times)
 

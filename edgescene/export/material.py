@@ -2,15 +2,17 @@
 
 import hashlib
 import logging
+import operator
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from edgescene import cache
-from edgescene.errors import InputError
-from edgescene.export.dataset import read_dataset, require_two_labels
+from edgescene.errors import InputError, SettingsError
+from edgescene.export.dataset import Source, announce, read_dataset, require_two_labels
 from edgescene.export.examples import Describer, Example, Progress
+from edgescene.export.labels import label_key
 from edgescene.export.networks.choose import Choice, networks_for
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import Design
@@ -19,6 +21,9 @@ from edgescene.model.archive import Archive, Arrays, Graphs
 from edgescene.model.manifest import NetworkEntry
 from edgescene.model.model import Model
 from edgescene.model.networks import observer_of
+from edgescene.model.prediction import UNKNOWN
+from edgescene.parallel import cores
+from edgescene.sources.toml import nearest
 
 log = logging.getLogger(__name__)
 
@@ -33,20 +38,32 @@ class Skipped(list[InputError]):
 
 
 class Material(NamedTuple):
+    """`examples` include those that are held out, in a split data set."""
+
     networks: list[Choice]
     describer: Describer
     examples: list[Example]
     design: Design
 
 
+def thread_count(threads: int | None) -> int:
+    """What the caller asked for, or else one for each core."""
+    if threads is not None and operator.index(threads) < 1:
+        raise ValueError(f"threads must be 1 or more, not {threads}")
+    return threads or cores()
+
+
 def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Progress) -> Material:
-    sources = read_dataset(data, skip)
-    require_two_labels(data, len({source.label for source in sources}))
+    """Read the data and describe it. All that can be refused early is refused first."""
+    sources = read_dataset(data, skip, recipe.video_fps, recipe.track)
+    announce(sources)
+    _check(data, sources, recipe)
+    sources = _without_untaught(sources, skip)
     networks = networks_for(recipe, sources, progress)
     describer = describer_of(networks, recipe)
     examples = describer.all(sources, threads, skip, progress)
 
-    counts = Counter(example.label for example in examples)
+    counts = Counter(example.label for example in examples if not example.source.held_out)
     for label in [label for label, count in counts.items() if count < 2]:
         skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
         del counts[label]
@@ -56,6 +73,32 @@ def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Pr
     return Material(
         networks, describer, [each for each in examples if each.label in counts], design
     )
+
+
+def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:
+    labels = {source.label: source.path for source in sources if not source.held_out}
+    if sources and not labels:
+        raise InputError(
+            f"{data}: has a valid or test part, but no train part with labels; add one, or give"
+            " --data the folder that holds the labels' folders"
+        )
+    require_two_labels(data, len(labels))
+    for label, path in labels.items():
+        if label_key(label) == UNKNOWN:
+            raise InputError(
+                f"{path}: the label {UNKNOWN!r} is reserved; rename it, say to 'other'"
+            )
+    for label in recipe.settings.keys() - labels.keys():
+        raise SettingsError(
+            f"[settings] names {label!r}, which is no label; {nearest(label, labels)}"
+        )
+
+
+def _without_untaught(sources: list[Source], skip: Skipped) -> list[Source]:
+    taught = {source.label for source in sources if not source.held_out}
+    for label in sorted({source.label for source in sources} - taught):
+        skip(InputError(f"label {label!r} is left out: the train part lacks it; add or rename it"))
+    return [source for source in sources if source.label in taught]
 
 
 def describer_of(networks: list[Choice], recipe: Recipe, int8: bool = False) -> Describer:

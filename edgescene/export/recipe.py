@@ -3,20 +3,24 @@
 import dataclasses
 import math
 import os
+import re
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self, get_args
 
+from edgescene.export.labels import tidy_label
 from edgescene.features import descriptors
 from edgescene.model.prediction import Setting
 from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.sources.toml import read_toml
+from edgescene.sources.toml import nearest, read_toml
 
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")
 OBJECT_BANK = "object-bank"
 _MOST_COPIES = 24
+_JOINING_PLUS = re.compile(r"(?<!\+)\+(?!\+)")  # two together are part of a name, as in c++
 # As the thesis found best. The others are linear.
 _KERNELS: dict[str, Kernel] = {
     **dict.fromkeys(["gist", "lbp-hf"], "rbf"),
@@ -39,12 +43,28 @@ class InputScale:
             raise ValueError("mean and deviation are three numbers each")
         if not (self.size > 0 and min(self.deviation) > 0 and math.isfinite(sum(self.mean))):
             raise ValueError("size and deviation must be more than 0")
+        _check_choice("channels", self.channels, ("rgb", "bgr"))
+
+
+_TYPES: dict[str, Any] = {
+    "features": str | os.PathLike,
+    "copies": Integral | None,
+    "unknown": bool,
+    "int8": bool,
+    "seed": Integral,
+    "track": Integral | None,
+    "mount": Mount,
+    "settings": dict,
+    "onnx": InputScale | None,
+}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    data: Path | None = None
-    output: Path | None = None
+    """What to teach from, and how. A wrong value raises `ValueError` or `TypeError`."""
+
+    data: Path | str | None = None
+    output: Path | str | None = None
     features: str = "builtin"
     kernel: Kernel | None = None  # unless given, the one that suits the features
     c: float | None = None  # chosen by cross-validation unless given
@@ -56,36 +76,53 @@ class Recipe:
     mount: Mount = NO_MOUNT
     settings: dict[str, Setting] = field(default_factory=dict)
     onnx: InputScale | None = None
+    video_fps: float | None = None  # of raw streams, which have no timestamps
+    track: int | None = None  # of files with several video tracks, from 1
 
     def __post_init__(self) -> None:
+        for name, kind in _TYPES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise TypeError(f"{name} cannot be {value!r}; see the manual's list of recipe keys")
+        for name in ("data", "output"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, Path(value))
+        object.__setattr__(self, "features", os.fspath(self.features))
+        settings = {tidy_label(label): each for label, each in self.settings.items()}
+        object.__setattr__(self, "settings", settings)
+
         normalizer(self.normalize)
-        if self.c is not None and not 0 < self.c < math.inf:
-            raise ValueError(f"c must be more than 0, not {self.c}")
+        if not all(self.names):
+            raise ValueError(f"features must be names joined by +, not {self.features!r}")
+        if self.kernel is not None:
+            _check_choice("kernel", self.kernel, get_args(Kernel))
+        for label, setting in settings.items():
+            _check_choice(f"the setting of {label}", setting, get_args(Setting))
+        for name in ("c", "video_fps", "track"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise ValueError(f"{name} must be more than 0, not {value}")
         if self.copies is not None and not 0 <= self.copies <= _MOST_COPIES:
             raise ValueError(f"copies must be from 0 to {_MOST_COPIES}, not {self.copies}")
         if self.seed < 0:
             raise ValueError(f"seed must be 0 or more, not {self.seed}")
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        recipe = read_toml(path, cls)
+    def read(cls, path: Path | str) -> Self:
+        """From a TOML file, whose paths count from its folder."""
+        recipe, folder = read_toml(Path(path), cls), Path(path).parent
         names = [
-            str(path.parent / each) if each.endswith(NETWORK_FILES) else each
-            for each in recipe.names
+            str(folder / os.path.expanduser(each)) if each.endswith(NETWORK_FILES) else each  # noqa: PTH111
+            for each in _split(recipe.features, folder)
         ]
         return dataclasses.replace(recipe, features="+".join(names))
 
+    def changed(self, *keys: str) -> list[str]:
+        """Those of `keys` that are not at their defaults."""
+        return [key for key in keys if getattr(self, key) != getattr(Recipe(), key)]
+
     @property
     def names(self) -> list[str]:
-        """The parts of `features`. A plus sign in the name of a file's folder joins nothing."""
-        names: list[str] = []
-        for part in self.features.split("+"):
-            joined = "+".join([*names[-1:], part])
-            if names and os.path.isfile(joined):
-                names[-1] = joined
-            else:
-                names.append(part)
-        return list(dict.fromkeys(name.strip() for name in names))
+        """The parts of `features`."""
+        return _split(self.features, Path())
 
     @property
     def networks(self) -> list[str]:
@@ -104,5 +141,22 @@ class Recipe:
     @property
     def inputs(self) -> list[Path]:
         """What it names to be read."""
-        named = [self.data, self.mount.lens, *map(Path, self.networks)]
-        return [path for path in named if path]
+        named = [self.data, self.mount.lens, *self.networks]
+        return [Path(path) for path in named if path]
+
+
+def _split(features: str, folder: Path) -> list[str]:
+    """At each plus sign, but for those in the path of a network's file."""
+    parts, names = _JOINING_PLUS.split(features), []
+    while parts:
+        joined = ["+".join(parts[:count]).strip() for count in range(1, len(parts) + 1)]
+        is_file = [e.endswith(NETWORK_FILES) and os.path.isfile(folder / e) for e in joined]
+        last = is_file.index(True) if any(is_file) else 0
+        names.append(joined[last])
+        del parts[: last + 1]
+    return list(dict.fromkeys(names))
+
+
+def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} cannot be {value!r}; {nearest(str(value), choices)}")

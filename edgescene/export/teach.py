@@ -14,41 +14,59 @@ from edgescene.export.encoding import Encoding
 from edgescene.export.examples import Progress
 from edgescene.export.graphs import OLDEST_RUNTIME
 from edgescene.export.int8_trial import Int8Trial, try_int8
-from edgescene.export.material import Skipped, gather
+from edgescene.export.material import Skipped, gather, thread_count
 from edgescene.export.networks.choose import own_labels_model
 from edgescene.export.recipe import Recipe
 from edgescene.export.save import save_checked
 from edgescene.export.validation import cross_validate
-from edgescene.model.archive import write_archive
+from edgescene.model.archive import BUILTIN, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
-from edgescene.parallel import cores
-from edgescene.sources.toml import nearest
+from edgescene.overwrite import MODEL, Guard
+from edgescene.sources.files import has_media_name
 
 _ENOUGH_TO_SCORE = 1500  # pictures: the standard error is then about a point at most
+_OTHER_FORMATS = (
+    *(".onnx", ".ort", ".tflite", ".pt", ".pth", ".pb", ".h5", ".keras", ".hef", ".rpk", ".rknn"),
+    *(".mlmodel", ".safetensors", ".pkl", ".joblib", ".json", ".csv", ".toml", ".html", ".txt"),
+)
 
 
 @dataclass(frozen=True)
 class Report:
     manifest: Manifest
-    pictures: Counter[str] = dataclasses.field(default_factory=Counter)  # for each label
-    recall: dict[str, float] = dataclasses.field(default_factory=dict)  # in cross-validation
+    pictures: Counter[str] = dataclasses.field(default_factory=Counter)  # taught, for each label
+    recall: dict[str, float] = dataclasses.field(default_factory=dict)  # on held-out pictures
     checked: int = 0  # pictures on which the written file matched the fitted model
     skipped: list[InputError] = dataclasses.field(default_factory=list)
     int8: Int8Trial | None = None
 
 
 def teach(
-    recipe: Recipe, threads: int | None = None, progress: Progress = lambda stage, share: None
+    recipe: Recipe,
+    threads: int | None = None,
+    progress: Progress = lambda stage, share: None,
+    overwrite: bool = False,
 ) -> Report:
     """Write `recipe.output`. Files that cannot be read are logged and skipped.
 
-    `threads` read pictures and fit the SVM; the default is one for each core.
+    Args:
+        threads: read pictures and fit the SVM. The default is one for each core.
+        overwrite: replace a file that is not a model. An older model is replaced in any case.
     """
+    if not isinstance(recipe, Recipe):
+        raise TypeError(f"give a Recipe, such as Recipe.read(path), not {type(recipe).__name__}")
     if recipe.output is None:
         raise SettingsError("nothing says where to write the model; give --output FILE")
-    with replacing(recipe.output) as draft, threadpool_limits(threads):
+    output, workers = Path(recipe.output), thread_count(threads)
+    Guard([BUILTIN, *recipe.inputs], overwrite).check(output, MODEL)
+    if has_media_name(output) or output.suffix.lower() in _OTHER_FORMATS:
+        raise SettingsError(
+            f"{output}: export writes only edgescene's own model files, not {output.suffix}; end"
+            " the name in .edgescene"
+        )
+    with replacing(output) as draft, threadpool_limits(threads):
         if recipe.data is not None:
-            return _taught(recipe.data, draft, recipe, threads or cores(), progress)
+            return _taught(Path(recipe.data), draft, recipe, workers, progress)
         archive = own_labels_model(recipe, progress)
         write_archive(draft, archive)
         return Report(archive.manifest)
@@ -58,12 +76,7 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
     skipped = Skipped()
     material = gather(data, recipe, threads, skipped, progress)
     networks, describer, examples, design = material
-    for label in recipe.settings.keys() - set(design.labels):
-        raise SettingsError(
-            f"[settings] names {label!r}, which is no label; {nearest(label, design.labels)}"
-        )
-
-    trial = try_int8(material, recipe, threads, progress) if recipe.int8 else None
+    trial = try_int8(material, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
     answers = cross_validate(
         examples, versions, design, recipe, threads, progress, _ENOUGH_TO_SCORE
@@ -75,6 +88,7 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
         networks = trial.networks if trial.is_kept else networks
 
     progress("Fitting", 0)
+    examples = [example for example in examples if not example.source.held_out]
     encoding = Encoding.learn(examples, design, recipe.seed)
     examples = encoding.apply(examples, threads)
     classifier = train(examples, encoding.design, recipe)
@@ -83,7 +97,7 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
     blanks = Counter(example.label for example in examples if example.blank)
     manifest = Manifest(
         labels=design.labels,
-        settings=recipe.settings,
+        settings={label: each for label, each in recipe.settings.items() if label in pictures},
         setting_votes=1,
         networks=tuple(each.entry for each in networks),
         normalize=recipe.normalize,

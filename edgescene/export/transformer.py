@@ -1,6 +1,7 @@
 """Any choice of `--features` as a scikit-learn transformer."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -34,9 +35,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.networks_ = networks_for(recipe, [], lambda stage, share: None)
         greys, plain = [], self._opened({})
         if any(name in LEARNT for name in recipe.names):
-            greys = [
-                greys_of(each, self._views(plain, each)[0])[0] for each in map(as_frame, pictures)
-            ]
+            greys = [greys_of(each, self._views(plain, each)[0])[0] for each in _frames(pictures)]
         names = [name for name in recipe.names if name in NAMES]
         self.dictionaries_ = {name: learnt(name, greys, self.seed).arrays for name in names}
         self._observer: Observer | None = None
@@ -45,9 +44,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, pictures: Iterable[AnyPicture]) -> Features:
         check_is_fitted(self)
         observer = self._observer = self._observer or self._opened(self.dictionaries_)
-        rows = [
-            observer.describe(e, *self._views(observer, e)).mean(0) for e in map(as_frame, pictures)
-        ]
+        rows = [observer.describe(e, *self._views(observer, e)).mean(0) for e in _frames(pictures)]
         return np.array(rows, np.float32).reshape(len(rows), observer.width)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -60,3 +57,9 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _views(self, observer: Observer, frame: Frame) -> tuple[Matrix, list[Glance]]:
         """Without a normalizer, a descriptor need not wait for the network."""
         return (whole(frame)[None], []) if self.normalize == "none" else observer.views(frame)
+
+
+def _frames(pictures: Iterable[AnyPicture]) -> Iterator[Frame]:
+    if isinstance(pictures, str | os.PathLike):
+        raise TypeError("give a list of pictures or paths, not one path")
+    return map(as_frame, pictures)

@@ -14,6 +14,8 @@ from edgescene.export.folds import FOLDS, Folds, Indices, deal_folds
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import Design
 
+HELD_OUT = "the data's own valid and test parts"
+
 
 class Answers(NamedTuple):
     """What was said of examples that the classifier had not seen."""
@@ -36,7 +38,8 @@ def cross_validate(
 ) -> list[Answers]:
     """Train on `examples`, and answer for each of their `versions`, such as distorted ones.
 
-    With `wanted`, folds stop once so many examples have been held out.
+    With `wanted`, folds stop once so many examples have been held out. A data set that is split
+    already is trained on its train part, and answered for on the rest.
     """
 
     def answered(rest: Indices, held: Indices) -> list[tuple[Scores, Scores]]:
@@ -45,10 +48,17 @@ def cross_validate(
         tests = (encoding.apply(pick(version, held), threads) for version in versions)
         return [(classifier.probabilities(t), classifier.novelty.strangeness(t)) for t in tests]
 
-    folds = deal_folds(examples, recipe.seed)
-    splits, by_fold = enough(folds, wanted or len(examples)), []
+    is_held_out = np.array([example.source.held_out for example in examples])
+    if is_held_out.any():
+        splits = [(np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out))]
+        parts, method = np.arange(len(examples)) % FOLDS, HELD_OUT
+    else:
+        folds = deal_folds(examples, recipe.seed)
+        splits = enough(folds, wanted or len(examples))
+        parts, method = folds.of_example, _method(folds, len(splits))
+    by_fold = []
     for done, split in enumerate(splits):
-        progress("Cross-validating", done / len(splits))
+        progress("Scoring" if is_held_out.any() else "Cross-validating", done / len(splits))
         by_fold.append(answered(*split))
 
     held = np.concatenate([held for _, held in splits])
@@ -57,8 +67,8 @@ def cross_validate(
             pick(version, held),
             np.concatenate([probabilities for probabilities, _ in said]),
             np.concatenate([strangeness > 0.5 for _, strangeness in said]),
-            folds.of_example[held],
-            _method(folds, len(splits)),
+            parts[held],
+            method,
         )
         for version, *said in zip(versions, *by_fold, strict=True)
     ]

@@ -3,6 +3,8 @@
 import contextlib
 import dataclasses
 import difflib
+import logging
+import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -11,17 +13,23 @@ from typing import NamedTuple
 
 from edgescene import cache
 from edgescene.errors import InputError, SettingsError, needing_extra
-from edgescene.export.dataset import Source
+from edgescene.export.dataset import Source, by_file
 from edgescene.export.examples import Progress
 from edgescene.export.frames import frames_of
 from edgescene.export.networks import places365
 from edgescene.export.networks.own_file import adapted
-from edgescene.export.recipe import OBJECT_BANK, Recipe
+from edgescene.export.recipe import NETWORK_FILES, OBJECT_BANK, Recipe
 from edgescene.features.descriptors import NAMES
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, Archive, Graphs, read_archive
 from edgescene.model.manifest import NetworkEntry, Preprocessing
 from edgescene.sources.frame import Frame
+from edgescene.sources.opening import open_file
+
+log = logging.getLogger(__name__)
+
+_DINO = [f"dinov2-{size}" for size in ("small", "base", "large")]
+_NAMES = ["builtin", OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
 
 
 class Choice(NamedTuple):
@@ -31,6 +39,10 @@ class Choice(NamedTuple):
 
 def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Choice]:
     """The built-in network comes along in any case, since it knows which way is up."""
+    for name in recipe.networks:
+        _check_name(name)
+    if recipe.onnx and not any(name.endswith(".onnx") for name in recipe.networks):
+        log.warning("[onnx] is not used, as no .onnx file is among the features")
     chosen = []
     for name in recipe.networks:
         progress(f"Preparing {name}", 0)
@@ -51,9 +63,31 @@ def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
         )
     if recipe.int8:
         raise SettingsError("--int8 needs pictures to quantize with; give --data FOLDER")
+    for_teaching = "kernel", "c", "copies", "seed", "mount", "settings", "video_fps", "track"
+    if unused := recipe.changed(*for_teaching):
+        raise SettingsError(
+            f"{unused[0]} has no effect on a network's own labels; leave it out, or give --data"
+        )
     entries, graphs = zip(*networks_for(recipe, [], progress), strict=True)
     weights, intercepts = _with_torch("resnet").last_layer(places365.checkpoint(name))
     return places365.archive(name, entries, graphs, weights, intercepts, recipe.normalize)
+
+
+def _check_name(name: str) -> None:
+    """Before torch is asked for, which a slip in a name would not need."""
+    if name.endswith(NETWORK_FILES):
+        open_file(Path(name)).close()
+    elif not (name in _NAMES or name.startswith(("timm/", "facebook/dinov2-"))):
+        close = difflib.get_close_matches(name.lower(), _NAMES, 1, 0.7)
+        if os.path.isfile(name) or name.endswith(".py"):
+            raise SettingsError(
+                f"{name}: only an .onnx file or a Places365 .pth.tar can give features; save your"
+                " network as ONNX"
+            )
+        advice = "choose builtin, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
+        raise SettingsError(
+            f"no features are called {name!r}; {f'did you mean {close[0]!r}?' if close else advice}"
+        )
 
 
 def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
@@ -69,9 +103,6 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
     if name == OBJECT_BANK:
         graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
         return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
-    # Before torch is asked for, which a slip in one of our own names would not need.
-    if close := difflib.get_close_matches(name.lower(), ["builtin", OBJECT_BANK, *NAMES], 1, 0.7):
-        raise SettingsError(f"no features are called {name!r}; did you mean {close[0]!r}?")
     graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
     return _choice(name, f"{name}, from huggingface.co", graph)
 
@@ -101,7 +132,8 @@ def _with_torch(module: str) -> ModuleType:
 def _frames(sources: Sequence[Source]) -> list[Frame]:
     """A few of the user's own pictures, to check a conversion on."""
     frames = []
-    for source in sources[:: len(sources) // 3 + 1]:
+    firsts = [min(rows, key=lambda row: row.start) for rows in by_file(sources)]
+    for source in firsts[:: len(firsts) // 3 + 1]:
         with contextlib.suppress(InputError, StopIteration):  # reported when it is described
             frames.append(next(frames_of(source)))
     return frames

@@ -24,7 +24,6 @@ class _Tokens(torch.nn.Module):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        transformers.logging.disable_progress_bar()
         self.network = transformers.AutoModel.from_pretrained(name)
 
     def forward(self, picture: torch.Tensor) -> torch.Tensor:
@@ -44,7 +43,7 @@ def fetching(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, RuntimeError) as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().partition("\n")[0]
         raise SettingsError(
             f"{name}: cannot be fetched ({cause}); check the name and the network"
         ) from error

@@ -21,15 +21,10 @@ _NEWEST_OPSET = 22  # that the oldest supported runtime reads
 def adapted(path: Path, scale: InputScale | None) -> bytes:
     """Its first output gives the features. A map, or a row of tokens, is averaged."""
     open_file(path).close()
-    if scale is None:
-        log.warning(
-            "%s: taken to expect RGB with ImageNet's mean and deviation; a recipe's [onnx] table"
-            " can state otherwise",
-            path,
-        )
     try:
         model = onnx.load(path, "protobuf")
-        size = _fit_input(model, scale or InputScale())
+        size, takes_levels = _fit_input(model, scale or InputScale())
+        _warn_of_scale(path, scale, size, takes_levels)
         del model.graph.output[1:]
         (result,) = Session(finished(model))(np.zeros((1, 3, size, size), np.float32))
         _fit_output(model.graph, result.shape, channels_last=_is_transposed(model.graph))
@@ -40,7 +35,24 @@ def adapted(path: Path, scale: InputScale | None) -> bytes:
         ) from error
 
 
-def _fit_input(model: onnx.ModelProto, scale: InputScale) -> int:
+def _warn_of_scale(path: Path, scale: InputScale | None, size: int, takes_levels: bool) -> None:
+    """Say what was assumed, and which of the recipe's values the network overrules."""
+    usual = InputScale()
+    if scale is None:
+        log.warning(
+            "%s: taken to expect RGB%s; a recipe's [onnx] table can state otherwise",
+            path,
+            "" if takes_levels else " with ImageNet's mean and deviation",
+        )
+        return
+    if scale.size not in (usual.size, size):
+        log.warning("%s: takes only %d pixels, so the size under [onnx] is not used", path, size)
+    if takes_levels and (scale.mean, scale.deviation) != (usual.mean, usual.deviation):
+        log.warning("%s: takes 8-bit levels, so the mean and deviation are not used", path)
+
+
+def _fit_input(model: onnx.ModelProto, scale: InputScale) -> tuple[int, bool]:
+    """Returns its size, and whether it takes 8-bit levels as they are."""
     graph = model.graph
     opset = max(
         (each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=0
@@ -77,7 +89,7 @@ def _fit_input(model: onnx.ModelProto, scale: InputScale) -> int:
         tensor = add("Transpose", tensor, perm=[0, 2, 3, 1])
     rename(graph, add("Cast", tensor, to=kind), name)
     graph.node.extend(theirs)
-    return size
+    return size, kind == TensorProto.UINT8
 
 
 def _is_transposed(graph: onnx.GraphProto) -> bool:

@@ -1,0 +1,61 @@
+"""What is particular to Label Studio's exports: its addresses of files, and its JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # which it puts before the name of an uploaded file
+
+
+def local_names(address: str) -> list[str]:
+    """Where the file of an address like `/data/upload/1/0a1b2c3d-hall.jpg` may lie, best first."""
+    parts = urlsplit(address)
+    if parts.path.endswith("/local-files/"):
+        path = PurePosixPath(parse_qs(parts.query).get("d", [""])[0])
+    else:
+        path = PurePosixPath(unquote(parts.path).removeprefix("/data/").lstrip("/"))
+    tails = ["/".join(path.parts[at:]) for at in range(len(path.parts))]
+    names = dict.fromkeys([path.name, _UPLOAD_PREFIX.sub("", path.name)])
+    beside = [f"{folder}{name}" for name in names for folder in ("", "images/")]
+    return [str(path), f"media/{path}", *tails[1:], *beside]
+
+
+def json_rows(text: str) -> list[list[str]]:
+    """Turn its JSON or JSON-MIN export into the headings and rows of its CSV export.
+
+    Raises:
+        ValueError: if it is any other JSON.
+    """
+    try:
+        records = [record for task in json.loads(text) for record in _records(task)]
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise ValueError(
+            "not Label Studio's JSON export; give that, or a CSV of path and label"
+        ) from error
+    headings = list(dict.fromkeys(name for record in records for name in record))
+    return [headings, *([_cell(record.get(name)) for name in headings] for record in records)]
+
+
+def _records(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """One for each annotation, and one with no label for a task that has none."""
+    marks = {"annotation_id": None, "annotator": None}
+    if "annotations" not in task:
+        yield {**marks, **task}
+        return
+    results = [each["result"] for each in task["annotations"] if not each.get("was_cancelled")]
+    for result in results or [[]]:
+        answers: dict[str, list[Any]] = {}
+        for each in result:
+            value = each["value"]
+            answers.setdefault(each["from_name"], []).extend(value.get("choices", [value]))
+        single = {name: each[0] if len(each) == 1 else each for name, each in answers.items()}
+        yield {**marks, **task["data"], **single}
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

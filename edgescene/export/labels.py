@@ -1,0 +1,47 @@
+"""The names that people give to labels, and to the parts of a split data set."""
+
+import re
+import unicodedata
+
+# The underscore or hyphen of `living_room`, but not the sign of `level -1`.
+_SPACING = re.compile(r"\s+|(?<=[^\W\d_])[-_]+(?=[^\W_])")
+_IS_HELD_OUT = {
+    **dict.fromkeys(["train", "training"], False),
+    **dict.fromkeys(["valid", "val", "validation", "dev", "eval", "test", "testing"], True),
+}
+_SPLIT_NAME = re.compile(
+    rf"(?:seg_)?({'|'.join(_IS_HELD_OUT)})[-_ ]?(?:set|data|images|\d+)?", re.IGNORECASE
+)
+
+
+def tidy_label(text: str) -> str:
+    """With single spaces, and with accents composed, which macOS stores as separate marks."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def label_key(label: str) -> str:
+    """The same for labels that differ only in case or spacing."""
+    return _SPACING.sub("", tidy_label(label)).casefold()
+
+
+def means_no_label(label: str) -> bool:
+    """Whether it is Roboflow's word for a picture that has not been labelled."""
+    return label_key(label) in ("unlabeled", "unlabelled")
+
+
+def is_held_out(name: str) -> bool | None:
+    """False for a name like `train`, True for `valid` or `test`, and None for any other."""
+    found = _SPLIT_NAME.fullmatch(name.strip())
+    return _IS_HELD_OUT.get(found[1].lower()) if found else None
+
+
+class Spellings:
+    """Holds each label to the spelling in which it first came."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def check(self, label: str) -> None:
+        """Raise `ValueError` if it differs from an earlier label only in case or spacing."""
+        if (first := self._first.setdefault(label_key(label), label)) != label:
+            raise ValueError(f"the label {label!r} was {first!r} before; spell it one way")
