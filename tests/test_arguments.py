@@ -6,17 +6,21 @@ import logging
 import os
 import pickle
 
+import av
 import numpy as np
 import pytest
 import yaml
+from PIL import Image
 from typer.main import get_command
 from typer.testing import CliRunner
 
 from edgescene import CameraError, Frame, Mount, SettingsError
 from edgescene.cli import app
+from edgescene.pages import jpeg
 from edgescene.service.settings import Settings
 from edgescene.sources import live, picamera, webcam
 from edgescene.sources.toml import read_toml
+from tests.cameras import certificate, web_camera
 from tests.support import PALACE, edgescene, only_message, pan, write_video
 from tests.test_mount import LENSES, MATRIX, calibration
 
@@ -44,6 +48,7 @@ def test_no_command_takes_a_single_valued_option_twice_or_empty():
     [
         "run --sample --video-fps 5",
         "run --source 0 --video-fps 5",
+        "run --source rtsp://127.0.0.1:1 --track 2",
         "run --source rtsp://127.0.0.1:1 --source-ca a.pem",
         "run --sample --mqtt-ca a.pem",
         "run --sample --name Porch",
@@ -78,6 +83,28 @@ def test_video_fps_sets_the_pace_of_a_raw_file_and_is_named_if_unused(tmp_path, 
     timed = write_video(tmp_path / "timed.mp4", [(PALACE[:64, :64], 0.1, 10)])
     assert len(list(live.source(timed, live.Pace(), 5))) == 1
     assert "--video-fps is not used" in caplog.text
+
+
+def test_record_takes_a_cameras_certificate_and_a_files_second_track(tmp_path):
+    def recorded(label, *source):
+        arguments = ["record", label, "--data", tmp_path, "--count", 1, "--source", *source]
+        assert CliRunner().invoke(app.app, list(map(str, arguments))).exit_code == 0
+        (path,) = (tmp_path / label).glob("*/*.jpg")
+        with Image.open(path) as picture:
+            return picture.size
+
+    own = certificate(tmp_path, "own", "camera")
+    with web_camera(lambda each: each.reply(jpeg(PALACE[:60, :80])), own) as url:
+        assert recorded("door", url, "--source-ca", own) == (80, 60)
+    with av.open(tmp_path / "dashcam.mkv", "w") as container:
+        tracks = [container.add_stream("mjpeg", 5, width=side, height=64) for side in (64, 96)]
+        for track in tracks:
+            track.codec_context.pix_fmt = "yuvj420p"
+        for track in tracks:
+            container.mux(
+                [*track.encode(av.VideoFrame.from_ndarray(PALACE, "rgb24")), *track.encode()]
+            )
+    assert recorded("rear", tmp_path / "dashcam.mkv", "--track", 2) == (96, 64)
 
 
 @pytest.mark.parametrize(

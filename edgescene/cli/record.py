@@ -35,6 +35,7 @@ def record(
         typer.Option(metavar="SECONDS", callback=options.positive, help="Or after this long."),
     ] = 60,
     video_fps: options.VideoFps = None,
+    track: options.Track = None,
     rotate: options.Rotate = None,
     flip: options.Flip = None,
     region: options.Region = None,
@@ -46,7 +47,9 @@ def record(
     except ValueError as error:
         wrong_usage(str(error))
     settings = Settings(camera=camera, source=source, sample=sample, fps=_FPS, duration=duration)
-    settings = source_options.with_options(settings, source_ca=source_ca, video_fps=video_fps)
+    settings = source_options.with_options(
+        settings, source_ca=source_ca, video_fps=video_fps, track=track
+    )
     frames = source_options.live_frames(settings)
     pictures = recording.record(frames, data, label, options.mount(rotate, flip, region, lens))
     saved: list[Path] = []

@@ -57,6 +57,7 @@ def run(
     ] = None,
     min_scene: options.MinScene = None,
     video_fps: options.VideoFps = None,
+    track: options.Track = None,
     mqtt: Annotated[
         str | None, _feeding(metavar="URL", help="mqtt://USER:PASSWORD@HOST, or mqtts://.")
     ] = None,
@@ -96,7 +97,7 @@ def run(
     settings = source_options.read_settings(settings_file, camera, source, sample)
     settings = source_options.with_options(
         settings, source_ca=source_ca, model=model_file, format=format,
-        every_frame=every_frame, fps=fps,
+        every_frame=every_frame, fps=fps, track=track,
         duration=duration, normalize=normalize, threads=threads, min_scene=min_scene,
         video_fps=video_fps, mqtt=mqtt, mqtt_ca=mqtt_ca, name=name, on_change=on_change,
         snapshots=snapshots, snapshot_limit=snapshot_limit,

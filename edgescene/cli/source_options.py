@@ -64,5 +64,7 @@ def live_frames(settings: Settings) -> LiveFeed:
     """The source that the settings name, at their pace."""
     pace = Pace(settings.fps, settings.duration)
     if settings.source:
-        return live.source(settings.source, pace, settings.video_fps, ca=settings.source_ca)
+        return live.source(
+            settings.source, pace, settings.video_fps, track=settings.track, ca=settings.source_ca
+        )
     return live.camera(pace) if settings.camera else live.sample(pace)

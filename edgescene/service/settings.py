@@ -1,14 +1,13 @@
 """Everything that `run` can be told, in a TOML file or by options."""
 
 import math
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from edgescene.normalize.methods import normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.sources.live import uses_tls
+from edgescene.sources.live import is_video_file, uses_tls
 from edgescene.sources.pace import DEFAULT_FPS
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 
@@ -28,6 +27,7 @@ class Settings:
     threads: int = 1
     min_scene: float = DEFAULT_MIN_SCENE
     video_fps: float | None = None
+    track: int | None = None
     mount: Mount = NO_MOUNT
 
     mqtt: str | None = field(default=None, repr=False)
@@ -44,7 +44,7 @@ class Settings:
         checked_min_scene(self.min_scene)
         if self.normalize is not None:
             normalizer(self.normalize)
-        for name in ("fps", "duration", "threads", "video_fps", "snapshot_limit"):
+        for name in ("fps", "duration", "threads", "video_fps", "track", "snapshot_limit"):
             value = getattr(self, name)
             if value is not None and not (value > 0 and (name == "duration" or value < math.inf)):
                 raise ValueError(f"{name} must be more than 0, not {value}")
@@ -58,11 +58,11 @@ class Settings:
     def unmet_needs(self) -> dict[str, str]:
         """The settings that can have no effect with these others, each with what it needs."""
         source = self.source or ""
-        is_file = bool(source) and "://" not in source and not source.isdecimal()
-        is_file = is_file and (os.path.isfile(source) or not os.path.exists(source))
+        is_file = bool(source) and is_video_file(source)
         needs = {
             "source_ca": (uses_tls(source), "an https:// or rtsps:// source"),
             "video_fps": (is_file, "a video file as the source"),
+            "track": (is_file, "a video file as the source"),
             "mqtt_ca": (self.mqtt, "--mqtt"),
             "name": (self.mqtt, "--mqtt"),
             "snapshot_limit": (self.snapshots, "--snapshots"),

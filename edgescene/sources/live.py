@@ -40,12 +40,14 @@ def source(
     pace: Pace,
     video_fps: float | None = None,
     *,
+    track: int | None = None,
     ca: str | os.PathLike[str] | None = None,
 ) -> LiveFeed:
     """A camera's number or device file, a URL, a named pipe or a video file.
 
     Args:
         video_fps: the frame rate of a raw video file, which has no timestamps.
+        track: which of a file's video tracks to read, from 1, in place of the default one.
         ca: a file with the camera's own certificate or its authority's, to trust in place of the
             system's authorities.
     """
@@ -57,12 +59,14 @@ def source(
         raise ValueError("the source is empty; give a URL, a path or a camera's number")
     if ca is not None and not uses_tls(address):
         raise ValueError("a certificate is given for a source without TLS")
+    if (video_fps is not None or track is not None) and not is_video_file(address):
+        raise ValueError("video_fps and track are only for a video file")
     path = Path(address)
     if "://" in address:
         return _stream(address, pace, USUAL, None if ca is None else Path(ca))
     try:
         if path.is_file():
-            return _played(path, pace, video_fps)
+            return _played(path, pace, video_fps, track)
         if address.isdecimal():
             return kept_going(lambda: webcam_feed(int(address)), pace, f"camera {address}", _DEVICE)
         if path.is_fifo():
@@ -75,7 +79,13 @@ def source(
         raise InputError(
             f"{without_secrets(address)}: no such file; a URL starts with rtsp:// or http://"
         )
-    return _played(path, pace, video_fps)  # which says what is wrong with it
+    return _played(path, pace, video_fps, track)  # which says what is wrong with it
+
+
+def is_video_file(address: str) -> bool:
+    """Whether a source is a file, or else a missing one, and so no camera, stream or pipe."""
+    is_other = "://" in address or address.isdecimal() or os.path.exists(address)
+    return os.path.isfile(address) or not is_other
 
 
 def uses_tls(address: str) -> bool:
@@ -97,13 +107,13 @@ def _stream(url: str, pace: Pace, patience: Patience, ca: Path | None = None) ->
     return kept_going(stream.feed, pace, without_secrets(url), patience)
 
 
-def _played(path: Path, pace: Pace, video_fps: float | None) -> Feed:
+def _played(path: Path, pace: Pace, video_fps: float | None, track: int | None) -> Feed:
     """A file at its own speed. On a slow machine it takes longer, and no sample is dropped."""
     from edgescene.sources.video import Video
 
     if is_still(path):
         raise InputError(f"{path}: a still picture; use `edgescene classify` for it")
-    with Video(path, video_fps) as video:
+    with Video(path, video_fps, track=track) as video:
         if video_fps and not video.raw_rate:
             log.warning("%s: has timestamps of its own, so --video-fps is not used", path)
         start = time.monotonic()
