@@ -19,7 +19,7 @@ _HEADINGS = {
 }
 _ROLES = {word: role for role, words in _HEADINGS.items() for word in words.split()}
 _TIMES = ("start", "end", "duration")
-_SURE_LABELS = ("label", "class", "choice")  # the others could as well be one label's column
+_SURE_LABELS = ("class", "choice")  # the others could as well be one label's column
 _TIME_HEADING = re.compile(
     rf"({'|'.join(word for word, role in _ROLES.items() if role in _TIMES)})"
     r"(?:time)?(?:(?:in)?(?:s|secs?|seconds?)|(?:hh?)?mm?ss)?"
@@ -27,6 +27,7 @@ _TIME_HEADING = re.compile(
 _LIKE_A_TIME = re.compile(r"start|begin|finish|stop|duration|(?<![a-z])end")
 _LIKE_A_LABEL = re.compile(r"label|class|categor|choice")
 _NUMBER = re.compile(r"(?<!\w)\d")
+_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _YES = frozenset(["1", "1.0", "1,0", "true", "yes", "y", "x"])
 _NO = frozenset(["0", "0.0", "0,0", "false", "no", "n", ""])
 
@@ -113,6 +114,7 @@ def columns_of(headings: Sequence[str], rows: Sequence[Sequence[str]], timed: bo
         _check_label(roles["label"], unknown)
     for column in unknown:
         _check_unknown(column, roles, timed)
+    _check_commas([value for role in _TIMES if role in roles for value in roles[role].values])
     return Columns(
         {role: column.at for role, column in roles.items()},
         {column.at: column.heading for column in one_hot},
@@ -138,7 +140,10 @@ def _one_hot(columns: list[_Column], timed: bool) -> list[_Column]:
 
 
 def _check_label(label: _Column, unknown: list[_Column]) -> None:
-    if label.role != "label" or _word(label.heading) in _SURE_LABELS:
+    heading = _word(label.heading)
+    if label.role != "label" or heading == "label":
+        return
+    if heading in _SURE_LABELS and not (label.is_flags and unknown):
         return
     if label.is_flags:
         raise ValueError(
@@ -148,6 +153,17 @@ def _check_label(label: _Column, unknown: list[_Column]) -> None:
     if unknown:
         raise ValueError(
             f"the labels could be in the column {label} or {unknown[0]}; call the right one label"
+        )
+
+
+def _check_commas(times: list[str]) -> None:
+    """`1,200` has a decimal comma only if another time shows that the table uses them."""
+    with_commas = sorted(each for each in times if "," in each)
+    if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)):
+        time = with_commas[0]
+        raise ValueError(
+            f"the time {time!r} is in doubt; write {time.replace(',', '')} or"
+            f" {time.replace(',', '.')}"
         )
 
 
