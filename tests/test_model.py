@@ -1,4 +1,5 @@
 import json
+import pickle
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -80,6 +81,20 @@ def test_wrong_arguments_are_the_callers_error(model):
         model.classify(None)
     with pytest.raises(ValueError, match="auto, none"):
         edgescene.load(normalize="sideways")
+    with pytest.raises(TypeError, match="Mount"):
+        edgescene.load(mount=90)
+    with pytest.raises(TypeError, match="float"):
+        edgescene.load(threads=1.5)
+    with pytest.raises(ValueError, match="0 or more"):
+        model.classify(PALACE).top(-1)
+    with pytest.raises(ValueError, match="need a source"):
+        next(edgescene.events(model, ca="camera.pem"))
+
+
+def test_a_model_can_be_pickled_with_its_settings():
+    model = edgescene.load(normalize="none", mount=edgescene.Mount(rotate=90))
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.classify(PALACE) == model.classify(PALACE) != edgescene.load().classify(PALACE)
 
 
 def test_a_newer_format_says_to_upgrade(tmp_path):

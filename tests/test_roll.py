@@ -88,6 +88,22 @@ def test_the_tracker_distrusts_an_unsure_estimate_and_crosses_180():
     assert tracker.expected() == pytest.approx(100)
 
 
+def test_the_tracker_learns_that_a_camera_hangs_upside_down():
+    tracker = RollTracker(tells_upside_down=True)
+    for step in range(25):
+        tracker.feed(step / 5, -0.9)
+    for time, odd_frame in ((5.0, 0.1j), (5.2, 0.9)):  # unsure, and misjudged
+        tracker.feed(time, odd_frame)
+        assert apart(tracker.expected(), 180) < 2
+
+
+def test_one_frame_does_not_turn_an_upright_camera_over():
+    tracker = RollTracker(tells_upside_down=True)
+    for step, up in enumerate([0.9] * 5 + [-0.99]):
+        tracker.feed(step / 5, up)
+    assert tracker.expected() == 0
+
+
 def test_normalize_does_not_turn_snow_over(model):
     with Video(shared("data/video/snow_tree_portrait.mp4")) as video:
         frames = list(video.samples(3))

@@ -12,6 +12,7 @@ import onnx
 import pytest
 
 from edgescene import ModelFileError, load
+from edgescene.export.graphs import rename
 from edgescene.model.archive import BUILTIN
 from tests.support import FLOWER, PALACE, ROOT, edgescene, only_message
 
@@ -61,6 +62,13 @@ def test_weights_in_another_file_are_refused(tmp_path, monkeypatch, key):
     assert onnx.load_from_string(content).graph.initializer
     with pytest.raises(ModelFileError, match="names another file"):
         load(written(tmp_path / "model", members(BUILTIN) | {"svm.onnx": content}))
+
+
+def test_a_tensor_may_be_called_location(tmp_path):
+    graph = onnx.load_from_string(members()["svm.onnx"])
+    rename(graph.graph, "features", "location")
+    renamed = written(tmp_path / "model", members() | {"svm.onnx": graph.SerializeToString()})
+    assert load(renamed).classify(PALACE) == load(FORMAT_1).classify(PALACE)
 
 
 def test_paths_in_the_zip_are_never_followed(tmp_path, monkeypatch):

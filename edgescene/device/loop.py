@@ -1,5 +1,6 @@
 """Frames in, readings out, for as long as the source lasts."""
 
+import os
 import time
 from collections.abc import Generator
 from contextlib import closing
@@ -13,8 +14,7 @@ from edgescene.sources import live
 from edgescene.sources.feed import LiveFeed, Offline
 from edgescene.sources.frame import Frame
 from edgescene.sources.pace import DEFAULT_FPS, Pace
-from edgescene.timeline.roll import RollTracker
-from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother
+from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother, checked_min_scene
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,20 @@ def watch(
     """
     current = previous = None
     with closing(frames):
+        if not isinstance(model, Model):
+            raise TypeError(f"the first argument must be a model, not {type(model).__name__}")
+        checked_min_scene(min_scene)
         for frame in frames:
             if isinstance(frame, Offline):
                 yield Reading(_on_the_clock(time.monotonic()), current or previous, bool(current))
                 previous, current = current or previous, None
                 continue
             if current is None:  # what was seen before a loss says nothing of the present
-                smoother, tracker, thrift = Smoother(min_scene), RollTracker(), Thrift(model)
+                smoother, tracker, thrift = Smoother(min_scene), model.roll_tracker(), Thrift(model)
             prediction = thrift.classify(frame, tracker.expected())
             roll = tracker.feed(frame.time, prediction.up())
             index, confidence = smoother.feed(frame.time, prediction.scores())
-            label, setting = model.scene(index)
+            label, setting = model.scene(index, smoother.recent)
             if changed := label != current:
                 previous, current = current or previous, label
             captured = _on_the_clock(frame.time)
@@ -76,16 +79,24 @@ def watch(
 
 def events(
     model: Model,
-    source: str | None = None,
+    source: str | os.PathLike[str] | int | None = None,
     *,
     fps: float = DEFAULT_FPS,
     min_scene: float = DEFAULT_MIN_SCENE,
+    video_fps: float | None = None,
+    ca: str | os.PathLike[str] | None = None,
 ) -> Generator[Reading, None, None]:
     """What `edgescene run` reports: each change of scene, and each loss and return of the source.
 
-    `source` is a URL, a video file or a webcam. Without one it is the camera.
+    `source` is a URL, a video file or a webcam. Without one it is the camera. `video_fps` and
+    `ca` are as in `live.source`.
     """
-    frames = live.camera(Pace(fps)) if source is None else live.source(source, Pace(fps))
+    if source is not None:
+        frames = live.source(source, Pace(fps), video_fps, ca=ca)
+    elif video_fps is None and ca is None:
+        frames = live.camera(Pace(fps))
+    else:
+        raise ValueError("video_fps and ca need a source")
     with closing(watch(model, frames, min_scene)) as readings:
         yield from (reading for reading in readings if reading.changed)
 

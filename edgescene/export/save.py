@@ -44,7 +44,9 @@ def save_checked(
     written = Model(read_archive(draft), mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
     answers = [written.judge(each.sight()) for each in chosen]
-    firsts = list({each.source: each for each in reversed(examples)}.values())
+    # The earliest of each file, since a video is decoded from its start.
+    latest_first = sorted(examples, key=lambda each: -each.time)
+    firsts = list({each.source.path: each for each in latest_first}.values())
     with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
         for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
             chosen.append(example)

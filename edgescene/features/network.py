@@ -29,8 +29,10 @@ class Network:
     of the roll. Several threads may use one network at once.
     """
 
-    def __init__(self, graph: bytes, threads: int = 1, crop: float = 1.0) -> None:
-        self._session = Session(graph, threads)
+    def __init__(
+        self, graph: bytes, threads: int = 1, crop: float = 1.0, reduced_range: bool = False
+    ) -> None:
+        self._session = Session(graph, threads, reduced_range)
         shapes = self._session.output_shapes
         self.size = self._session.input_shape[-1]
         (self.width,) = next(iter(shapes.values()))

@@ -1,7 +1,6 @@
 """ONNX Runtime, set up for a small machine. Import it from here only."""
 
 import os
-import re
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,27 +14,30 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 RUNTIME_VERSION: str = onnxruntime.__version__
-# A tensor that is kept in another file names it under this key. Protobuf lets a writer pad the
-# length before the key, which then ends in zero.
-_EXTERNAL_DATA = re.compile(rb"location(?<=[\x08\x00]location)")
 _FATAL_ONLY = 4  # failures reach us as exceptions; the runtime need not print them too
 
 
 class Session:
-    """A graph with one input. It and every output are float32, with a leading batch axis."""
+    """A graph with one input. It and every output are float32, with a leading batch axis.
 
-    def __init__(self, graph: bytes, threads: int = 1) -> None:
-        if _EXTERNAL_DATA.search(graph):
-            raise ValueError("a graph must hold all of its weights, and this names another file")
+    `reduced_range` promises that its integer weights, if it has any, fit in 7 bits.
+    """
+
+    def __init__(self, graph: bytes, threads: int = 1, reduced_range: bool = False) -> None:
+        if b"location" in graph:
+            from edgescene.features.external_data import has_external_data  # slow to load
+
+            if has_external_data(graph):
+                raise ValueError("a graph must hold all its weights, and this names another file")
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.load_model_format", "ONNX")
         options.intra_op_num_threads = threads
         options.log_severity_level = _FATAL_ONLY
         # Spinning threads would keep cores busy between frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # Without VNNI, x86 sums 8-bit products in 16 bits, which overflows unless this is set.
-        # With VNNI the setting only costs time.
-        options.add_session_config_entry("session.x64quantprecision", "0" if INT8_PAYS else "1")
+        # Without VNNI, x86 sums pairs of 8-bit products in 16 bits. This slow setting avoids that.
+        may_overflow = not (INT8_PAYS or reduced_range)
+        options.add_session_config_entry("session.x64quantprecision", "1" if may_overflow else "0")
         try:
             self._session = onnxruntime.InferenceSession(
                 graph, options, ["CPUExecutionProvider"], enable_fallback=False

@@ -8,7 +8,7 @@ from typing import Any, Self
 from edgescene.model.prediction import UNKNOWN, Setting
 from edgescene.normalize.methods import NORMALIZERS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class NewerFormatError(Exception):
@@ -35,6 +35,8 @@ class NetworkEntry:
     preprocessing: Preprocessing
     gives_features: bool = True  # if not, it is there to say which way is up
     has_int8: bool = False
+    int8_reduced_range: bool = False  # its weights fit in 7 bits, so it pays on plain AVX2 too
+    tells_upside_down: bool = False  # its roll output does not take snow for sky
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,11 @@ class Manifest:
             "its votes are not a count": type(self.setting_votes) is int and self.setting_votes > 0,
             "descriptors repeat": len({*self.descriptors}) == len(self.descriptors),
             "it has no network": self.networks,
+            "a flag is neither true nor false": all(
+                type(flag) is bool
+                for each in self.networks
+                for flag in (each.int8_reduced_range, each.tells_upside_down)
+            ),
             "nothing gives features": self.descriptors
             or any(each.gives_features for each in self.networks),
             "its preprocessing is not supported": all(
@@ -89,6 +96,10 @@ class Manifest:
             if not passed:
                 raise ValueError(fault)
 
+    @property
+    def tells_upside_down(self) -> bool:
+        return any(each.tells_upside_down for each in self.networks)
+
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self), indent=2, ensure_ascii=False)
 
@@ -97,6 +108,9 @@ class Manifest:
         stated = json.loads(text)
         if stated["format_version"] > FORMAT_VERSION:
             raise NewerFormatError(stated["format_version"])
+        if stated["format_version"] == 1:
+            for network in stated["networks"]:
+                network |= {"int8_reduced_range": False, "tells_upside_down": False}
         values = _fields(cls, stated)
         values["labels"] = tuple(values["labels"])
         values["descriptors"] = tuple(values["descriptors"])

@@ -1,15 +1,16 @@
 """A loaded model: frame in, prediction out."""
 
 import math
+import operator
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edgescene.errors import InputError, ModelFileError
 from edgescene.features._processor import INT8_PAYS
-from edgescene.features.network import Features
 from edgescene.features.observer import Sight
 from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
@@ -20,7 +21,7 @@ from edgescene.normalize.methods import normalizer
 from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame
-from edgescene.timeline.roll import degrees
+from edgescene.timeline.roll import RollTracker, degrees
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 from edgescene.timeline.survey import Sample
 
@@ -36,13 +37,18 @@ class Model:
         threads: int = 1,
         normalize: str | None = None,
         mount: Mount = NO_MOUNT,
-        int8: bool = INT8_PAYS,
+        int8: bool | None = None,
     ) -> None:
+        """Without `int8`, the graphs that are faster on this processor run."""
+        self._arguments = archive, threads, normalize, mount, int8
         self.manifest = archive.manifest
         self.labels = archive.manifest.labels
         self.mount, self.method = mount, normalize or self.manifest.normalize
         self._threads = threads
-        self.runs_int8 = int8 and any(each.has_int8 for each in self.manifest.networks)
+        quantized = [each for each in self.manifest.networks if each.has_int8]
+        if int8 is None:
+            int8 = INT8_PAYS or all(each.int8_reduced_range for each in quantized)
+        self.runs_int8 = int8 and bool(quantized)
         self.observer = observer_of(
             self.manifest.networks,
             archive.networks,
@@ -55,6 +61,10 @@ class Model:
         shapes = [self._svm.input_shape, *self._svm.output_shapes.values()]
         if shapes != [(self.observer.width,), (len(self.labels),), (1,)]:
             raise ValueError("its manifest, networks and SVM do not fit together")
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
+        """A pickle holds the whole model, and chooses its graphs where it is loaded."""
+        return Model, self._arguments
 
     def classify(self, picture: AnyPicture, *, roll: float | None = None) -> Prediction:
         """Classify a uint8 RGB or grey array, a `Frame`, a Pillow image or a picture file.
@@ -83,7 +93,7 @@ class Model:
             label, confidence = UNKNOWN, 1.0
         elif strangeness > 0.5:
             label, confidence = UNKNOWN, strangeness
-        setting = None if label == UNKNOWN else self._setting(label, probabilities)
+        setting = self._setting(label, probabilities)
         up = 0j if sight.blank else sight.up
         return Prediction(
             label,
@@ -96,9 +106,9 @@ class Model:
             sight.views,
         )
 
-    def _setting(self, label: str, probabilities: Features) -> Setting | None:
+    def _setting(self, label: str, probabilities: NDArray[np.floating]) -> Setting | None:
         settings, votes = self.manifest.settings, self.manifest.setting_votes
-        if votes == 1:
+        if votes == 1 or label == UNKNOWN:
             return settings.get(label)
         cast = [settings.get(self.labels[index]) for index in np.argsort(-probabilities)[:votes]]
         return "indoor" if 2 * cast.count("indoor") > len(cast) else "outdoor"
@@ -144,7 +154,7 @@ class Model:
             progress,
         )
         for span in spans:
-            label, setting = self.scene(span.scene)
+            label, setting = self.scene(span.scene, np.eye(len(self.labels) + 1)[span.scene])
             yield Segment(
                 span.start, span.end, label, span.score, setting, not fault, degrees(span.up), fps
             )
@@ -156,10 +166,14 @@ class Model:
         prediction = self.judge(sight)
         return Sample(frame.time, prediction.scores(), prediction.up(), sight.signature)
 
-    def scene(self, index: int) -> tuple[str, Setting | None]:
-        """The label and setting at an index of `Prediction.scores()`."""
+    def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
+        """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""
         label = (*self.labels, UNKNOWN)[index]
-        return label, self.manifest.settings.get(label)
+        return label, self._setting(label, scores[:-1])
+
+    def roll_tracker(self) -> RollTracker:
+        """Return a tracker for one camera's frames."""
+        return RollTracker(self.manifest.tells_upside_down)
 
 
 def load(
@@ -180,7 +194,9 @@ def load(
     Raises:
         ModelFileError: if the file is missing, damaged or too new.
     """
-    if threads is not None and threads < 1:
+    if not isinstance(mount, Mount):
+        raise TypeError(f"mount must be a Mount, not {type(mount).__name__}")
+    if threads is not None and operator.index(threads) < 1:
         raise ValueError(f"threads must be 1 or more, not {threads}")
     path = BUILTIN if path is None else Path(path)
     return opened_model(read_archive(path), path, threads or 1, normalize, mount)

@@ -18,7 +18,9 @@ def observer_of(
 ) -> Observer:
     opened, describing = [], []
     for entry, both in zip(entries, graphs, strict=True):
-        network = Network(both.chosen(int8), threads, entry.preprocessing.crop)
+        network = Network(
+            both.chosen(int8), threads, entry.preprocessing.crop, entry.int8_reduced_range
+        )
         if network.size != entry.preprocessing.size:
             raise ValueError("its manifest and networks do not fit together")
         opened.append(network)

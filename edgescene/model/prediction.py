@@ -24,7 +24,7 @@ class Prediction:
     """The scene in one picture.
 
     Attributes:
-        label: the most probable label, or `unknown` for a blank picture or an untaught scene.
+        label: the most probable label, or `unknown` if the model sees no scene that it knows.
         confidence: the calibrated probability that `label` is right.
         setting: `indoor` or `outdoor`, if the model states one for the label.
         labels: the labels that the model knows.
@@ -45,7 +45,9 @@ class Prediction:
 
     def top(self, count: int = 5) -> list[Guess]:
         """The most probable known labels, best first."""
-        best = np.argsort(-self.probabilities, kind="stable")[: max(count, 0)]
+        if count < 0:
+            raise ValueError(f"count must be 0 or more, not {count}")
+        best = np.argsort(-self.probabilities, kind="stable")[:count]
         return [Guess(self.labels[index], float(self.probabilities[index])) for index in best]
 
     def up(self) -> complex:

@@ -71,7 +71,8 @@ def rendered(frame: Frame, view: Matrix, width: int, height: int) -> Pixels:
 
 def upright_pixels(frame: Frame, longest: int) -> Pixels:
     """The whole frame in its true shape, shrunk if it has a longer side than that."""
-    if frame.format == "rgb" and frame.orientation is None and frame.lens is None:
+    is_plain = frame.orientation is None and frame.lens is None and frame.coding.transfer == "sdr"
+    if frame.format == "rgb" and is_plain:
         pixels = frame.planes[0]
         if max(pixels.shape) <= longest and pixels.shape[2] == 3:
             return pixels

@@ -4,8 +4,8 @@ import cmath
 import math
 
 _MEMORY = 0.1  # seconds; a hand can turn a camera by 90 degrees in one
+_LONG_MEMORY = 5.0  # for how the camera is mounted
 _SURE = 0.5
-# Snow, or lights on dark ground, look like this far more often than a camera really hangs so.
 _UPSIDE_DOWN = math.radians(150)
 
 
@@ -18,20 +18,32 @@ def seems_upside_down(up: complex) -> bool:
 
 
 class RollTracker:
-    """A mean of recent estimates, each weighted by its confidence. They are `Prediction.up()`."""
+    """Means of the recent estimates, which are `Prediction.up()`, weighted by their confidence.
 
-    def __init__(self) -> None:
-        self._up = 0j
+    A short mean follows a moving camera. A long one says how it is mounted: it stands in for an
+    unsure estimate, and only it can say that the camera is upside down. Without
+    `tells_upside_down`, the network takes snow for sky, and the camera counts as mounted upright.
+    """
+
+    def __init__(self, tells_upside_down: bool = False) -> None:
+        self._tells_upside_down = tells_upside_down
+        self._up = self._mounted = 0j
         self._time: float | None = None
+        self._weight = 0.0  # of the estimates in the long mean
 
     def expected(self) -> float | None:
-        """The roll by which to level the next frame: 0 when unsure, and None before the first."""
+        """Return the degrees by which to level the next frame, or None before the first."""
         if self._time is None:
             return None
-        believable = abs(self._up) >= _SURE and not seems_upside_down(self._up)
-        return degrees(self._up) if believable else 0.0
+        mounted = self._mounted if self._tells_upside_down and abs(self._mounted) >= _SURE else 1
+        agrees = seems_upside_down(self._up) == seems_upside_down(mounted)
+        return degrees(self._up if agrees and abs(self._up) >= _SURE else mounted)
 
     def feed(self, time: float, up: complex) -> float | None:
-        kept = 0 if self._time is None else math.exp(-max(0, time - self._time) / _MEMORY)
-        self._up, self._time = kept * self._up + (1 - kept) * up, time
+        """Add a frame's estimate, and return the tracked roll in degrees."""
+        passed = math.inf if self._time is None else max(0, time - self._time)
+        self._up = up + math.exp(-passed / _MEMORY) * (self._up - up)
+        self._weight = 1 + math.exp(-passed / _LONG_MEMORY) * self._weight
+        self._mounted += (up - self._mounted) / self._weight
+        self._time = time
         return degrees(self._up) if up else None

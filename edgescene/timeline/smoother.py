@@ -25,25 +25,25 @@ class Smoother:
         self._min_scene = checked_min_scene(min_scene)
         self._scene: int | None = None
         self._time = 0.0
-        self._recent: NDArray[np.float64] = np.zeros(0)
+        self.recent: NDArray[np.float64] = np.zeros(0)  # each scene's recent mean score
         self._beaten_since: float | None = None
         self._since_beaten: NDArray[np.float64] = np.zeros(0)
 
     def feed(self, time: float, scores: NDArray[np.float32]) -> tuple[int, float]:
         """The index of the scene, and its recent mean score. The first scores settle it at once."""
         if self._scene is None:
-            self._scene, self._recent = int(scores.argmax()), scores.astype(np.float64)
+            self._scene, self.recent = int(scores.argmax()), scores.astype(np.float64)
         else:
             memory = self._min_scene / 4
             kept = math.exp(-max(0, time - self._time) / memory) if memory else 0
-            self._recent = kept * self._recent + (1 - kept) * scores
+            self.recent = kept * self.recent + (1 - kept) * scores
             self._scene = self._judge(self._scene, time, scores)
         self._time = time
-        return self._scene, float(self._recent[self._scene])
+        return self._scene, float(self.recent[self._scene])
 
     def _judge(self, scene: int, time: float, scores: NDArray[np.float32]) -> int:
-        leader = int(self._recent.argmax())
-        if self._recent[leader] <= _CLEAR_LEAD * self._recent[scene]:
+        leader = int(self.recent.argmax())
+        if self.recent[leader] <= _CLEAR_LEAD * self.recent[scene]:
             self._beaten_since = None
             return scene
         if self._beaten_since is None:

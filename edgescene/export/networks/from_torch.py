@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import onnx
@@ -34,8 +35,7 @@ def converted(
     module: torch.nn.Module, size: int, outputs: Sequence[str] = ("features",)
 ) -> onnx.ModelProto:
     """`module` takes RGB in 0..255."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):  # torch's advice is for those who write modules
+    with _without_advice():
         program = torch.onnx.export(
             module.eval(),
             (torch.zeros(1, 3, size, size),),
@@ -47,6 +47,19 @@ def converted(
     assert program is not None
     model: onnx.ModelProto = program.model_proto
     return model
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """What torch has to say is for those who write modules."""
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def checked(

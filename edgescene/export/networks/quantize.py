@@ -3,7 +3,8 @@
 import logging
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,27 +23,45 @@ from onnxruntime import quantization  # isort: skip
 _ENOUGH = 100  # pictures, for statistics that each place in a picture adds to
 
 
-def quantized(graph: bytes, pictures: Sequence[Picture]) -> bytes:
-    """Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs."""
+def quantized(
+    graph: bytes,
+    pictures: Sequence[Picture],
+    reduce_range: bool = False,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+) -> bytes:
+    """Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs.
+
+    With `reduce_range`, weights have 7 bits, whose products do not overflow on plain AVX2.
+    `ranges` are the lowest and highest values of tensors for which those are known.
+    """
     model = onnx.load_from_string(graph)
     kinds = Counter(node.op_type for node in model.graph.node)
-    logging.getLogger().addFilter(_not_advice)
-    with tempfile.TemporaryDirectory() as folder:
+    with _without_advice(), tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "int8.onnx")
         if kinds["MatMul"] > kinds["Conv"]:
-            quantization.quantize_dynamic(model, output, ["MatMul"], per_channel=True)
+            quantization.quantize_dynamic(
+                model, output, ["MatMul"], per_channel=True, reduce_range=reduce_range
+            )
         else:
             equalize(model, pictures[:_ENOUGH])
-            round_weights(model, pictures[:_ENOUGH])
+            round_weights(model, pictures[:_ENOUGH], 64 if reduce_range else 127)
             quantization.quantize_static(
                 model,
                 output,
                 _Reader(model.graph.input[0].name, pictures),
                 op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
                 per_channel=True,
+                reduce_range=reduce_range,
                 activation_type=quantization.QuantType.QUInt8,
-                # The mean of the pictures' extremes, so that one odd picture sets no range.
-                extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
+                extra_options={
+                    # The mean of the pictures' extremes, so that one odd picture sets no range.
+                    "CalibMovingAverage": True,
+                    "CalibMovingAverageConstant": 0.05,
+                    "TensorQuantOverrides": {
+                        name: [{"rmin": np.float32(low), "rmax": np.float32(high)}]
+                        for name, (low, high) in (ranges or {}).items()
+                    },
+                },
             )
         model = onnx.load(output)
     _feed_four_channels(model.graph)
@@ -50,9 +69,21 @@ def quantized(graph: bytes, pictures: Sequence[Picture]) -> bytes:
     return finished(model)
 
 
-def _not_advice(record: logging.LogRecord) -> bool:
-    """The quantizer writes its tips to the root logger."""
-    return "onnxruntime" not in record.pathname
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantizer writes its tips to the root logger, and gives that a handler if it has none."""
+
+    def is_not_advice(record: logging.LogRecord) -> bool:
+        return "onnxruntime" not in record.pathname
+
+    root, placeholder = logging.getLogger(), logging.NullHandler()
+    root.addFilter(is_not_advice)
+    root.addHandler(placeholder)
+    try:
+        yield
+    finally:
+        root.removeHandler(placeholder)
+        root.removeFilter(is_not_advice)
 
 
 class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]

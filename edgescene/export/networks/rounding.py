@@ -15,13 +15,15 @@ from onnx import numpy_helper
 from edgescene.export.networks.probe import inner_maps
 from edgescene.normalize.resample import Picture
 
-_LEVELS = 127
-_MOST_INPUTS = 1200  # in a wider layer the errors average out by themselves
+_MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves
 _PLACES = 200  # sampled in each picture
 
 
-def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture]) -> None:
-    """The weights stay float32, but take the values that the quantizer will give them."""
+def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture], levels: int) -> None:
+    """The weights stay float32, but take the values that the quantizer will give them.
+
+    `levels` is the number of steps from zero to a filter's largest weight.
+    """
     weights = {each.name: each for each in model.graph.initializer}
     layers = [
         (node.input[0], weights[node.input[1]])
@@ -38,7 +40,7 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture]) -> None:
     for (_, weight), product in zip(layers, products, strict=True):
         values = numpy_helper.to_array(weight)
         rounded = _rounded(
-            values.reshape(len(product), -1, product.shape[1]).astype(np.float64), product
+            values.reshape(len(product), -1, product.shape[1]).astype(np.float64), product, levels
         )
         weight.CopyFrom(
             numpy_helper.from_array(rounded.reshape(values.shape).astype("f4"), weight.name)
@@ -54,18 +56,20 @@ def _patches(maps: Picture, depth: int, height: int, width: int) -> Picture:
     return np.asarray(sampled.reshape(len(maps) // depth, depth * height * width, -1))
 
 
-def _rounded(weights: NDArray[np.float64], product: NDArray[np.float64]) -> NDArray[np.float64]:
+def _rounded(
+    weights: NDArray[np.float64], product: NDArray[np.float64], levels: int
+) -> NDArray[np.float64]:
     """`weights` is (groups, filters, inputs), and `product` (groups, inputs, inputs)."""
     count = product.shape[1]
     damping = 0.002 * np.trace(product, axis1=1, axis2=2)[:, None, None] / count + 1e-9
     shares = np.linalg.cholesky(np.linalg.inv(product + damping * np.eye(count)))
     largest = np.abs(weights).argmax(axis=2)
-    level = np.abs(weights).max(axis=2) / _LEVELS + 1e-30
+    level = np.abs(weights).max(axis=2) / levels + 1e-30
     signs = np.sign(weights)
     for at in range(count):
-        steps = (weights[..., at] / level).round().clip(-_LEVELS, _LEVELS)
+        steps = (weights[..., at] / level).round().clip(-levels, levels)
         # The largest weight sets the quantizer's step, so it must stay.
-        steps = np.where(largest == at, signs[..., at] * _LEVELS, steps)
+        steps = np.where(largest == at, signs[..., at] * levels, steps)
         error = (weights[..., at] - steps * level) / shares[:, None, at, at]
         weights[..., at:] -= error[..., None] * shares[:, None, at:, at]
     return weights
