@@ -66,8 +66,8 @@ def test_a_png_opens_if_all_its_pixels_are_there(tmp_path):
 @pytest.mark.parametrize("format", ["heic", "avif", "png"])
 def test_a_pq_still_looks_like_the_ordinary_picture(tmp_path, format):
     to_2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]]
-    picture = np.asarray(PICTURE) * 0.85
-    power = (0.0203 * (picture / 255) ** 2.4 @ np.transpose(to_2020)) ** (2610 / 16384)
+    picture = np.asarray(PICTURE)
+    power = (0.0203 * (picture / 255) ** 2.2 @ np.transpose(to_2020)) ** (2610 / 16384)
     signal = ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
     coded, file = Image.fromarray(np.uint8(signal * 255 + 0.5)), io.BytesIO()
     if format == "png":
@@ -81,7 +81,7 @@ def test_a_pq_still_looks_like_the_ordinary_picture(tmp_path, format):
         tags = {"color_primaries": 9, "transfer_characteristics": 16, "matrix_coefficients": 9}
         pillow_heif.from_pillow(coded).save(file, quality=95, full_range_flag=1, **tags)
         content = file.getvalue()
-    assert gap(pixels(tmp_path, content), shrunk(picture)) < 6 < gap(signal * 255, picture)
+    assert gap(pixels(tmp_path, content), shrunk(picture)) < 4 < gap(signal * 255, picture)
 
 
 def test_camera_raw_is_not_taken_for_its_thumbnail(model, tmp_path):

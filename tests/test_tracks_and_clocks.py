@@ -55,12 +55,22 @@ MPEG = {"codec": "mpeg2video", "sound": "mp2", "layout": "vob"}
         ((300, 1, 700), {}, {}),
         ((1, 1, 1), {}, {}),
         ((1, 3600, 20), {}, {}),
+        ((1, 8, 15), {}, {}),
         ((300, 1, 700), MPEG, MPEG),
         ((1, 3, 5), {}, {"options": {"mpegts_start_pid": "512"}}),
         ((1, 1, 1), {}, {"options": {"mpegts_pmt_start_pid": "99", "mpegts_start_pid": "512"}}),
         ((1, 3, 90), {}, {"codec": "mpeg2video", "sound": "mp2"}),
     ],
-    ids=["back", "restart", "ahead", "program stream", "new PID", "new program", "new codec"],
+    ids=[
+        "back",
+        "restart",
+        "ahead",
+        "a little ahead",
+        "program stream",
+        "new PID",
+        "new program",
+        "new codec",
+    ],
 )
 def test_joined_recordings_play_on_with_their_sound(
     model, tmp_path, monkeypatch, starts, first, second
@@ -114,11 +124,31 @@ def test_the_default_track_is_read_and_the_other_named(model, tmp_path, caplog, 
         list(model.timeline(str(path), track=3))
 
 
-def test_a_track_that_takes_over_is_followed(tmp_path, caplog):
-    times, is_red = reds(two_tracks(tmp_path / "a.mkv", 2, default=0))
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4", "a.ts"])
+def test_a_track_that_takes_over_is_followed(tmp_path, caplog, name):
+    times, is_red = reds(two_tracks(tmp_path / name, 2, default=0))
     assert times == pytest.approx(np.arange(100) / 25)
     assert is_red == [True] * 50 + [False] * 50
     assert not caplog.records
+
+
+def test_a_recording_that_cannot_be_followed_is_named(tmp_path, shots, caplog):
+    part = write_video(tmp_path / "a.flv", [(np.tile(shots[0], (2, 2, 1)), 6, 2)]).read_bytes()
+    (tmp_path / "a.flv").write_bytes(part * 2)
+    times, _ = reds(tmp_path / "a.flv")
+    assert len(times) == 24 or "its last 50% is left out" in caplog.text
+
+
+@pytest.mark.system
+@pytest.mark.filterwarnings("default")
+def test_a_cluster_names_the_other_track_too(tmp_path):
+    from distributed import LocalCluster
+
+    path = two_tracks(tmp_path / "a.mp4", 0, default=0)
+    settings = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **settings) as cluster:
+        result = edgescene("classify", path, "--scheduler", cluster.scheduler_address)
+    assert "--track 2" in result.stderr
 
 
 def test_a_copy_is_of_the_chosen_track(tmp_path):
@@ -139,6 +169,19 @@ def test_a_held_frame_is_classified_once(model, tmp_path, shots, monkeypatch, br
     monkeypatch.setattr("edgescene.model.scenes._BRIEF", brief)
     assert [(each.start, each.end) for each in model.timeline(path)] == [(0, 200), (200, 400)]
     assert len(looks) <= 4
+
+
+def test_a_clip_lasts_as_long_as_its_held_frame(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as file:
+        stream = file.add_stream("libx264", 25)
+        stream.codec_context.height, stream.codec_context.width = RED.shape[:2]
+        for number in (*range(9), 25 * 90_000):
+            frame = av.VideoFrame.from_ndarray(RED, "rgb24")
+            frame.pts = number
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    assert edgescene("classify", "a.mkv", "--annotate", "a.mp4", cwd=tmp_path).returncode == 0
+    assert reds(tmp_path / "a.mp4")[0][-1] == pytest.approx(90_000)
 
 
 def test_a_run_of_equal_cells_divides_as_its_single_cells_do():

@@ -2,9 +2,7 @@
 
 import dataclasses
 import math
-import os
 import re
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -14,13 +12,6 @@ import typer
 from edgescene.cli.messages import wrong_usage
 from edgescene.normalize.methods import NORMALIZERS
 from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.service.settings import Settings
-from edgescene.sources import live
-from edgescene.sources.feed import LiveFeed
-from edgescene.sources.files import has_media_name
-from edgescene.sources.images import is_image
-from edgescene.sources.pace import Pace
-from edgescene.sources.toml import read_toml
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -91,13 +82,6 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that exist already, but never an input.")
 ]
 
-Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
-Source = Annotated[
-    str | None,
-    typer.Option(metavar="URL|FILE|DEVICE", help="A stream, a video file or a given webcam."),
-]
-Sample = Annotated[bool, typer.Option("--sample", help="A moving view of a built-in photograph.")]
-
 _MOUNT = "How the camera is mounted"
 Rotate = Annotated[
     float | None,
@@ -148,34 +132,3 @@ def mount(
     except ValueError:
         wrong_usage(f"--region takes eight numbers, such as 0,0,1,0,1,0.5,0,0.5, not {region!r}")
     return overridden(base, rotate=rotate, flip=flip, region=corners, lens=lens)
-
-
-def live_frames(
-    camera: bool, source: str | None, sample: bool, pace: Pace, video_fps: float | None = None
-) -> LiveFeed:
-    if camera + sample + bool(source) != 1:
-        wrong_usage("give exactly one of --camera, --source and --sample")
-    if source:
-        return live.source(source, pace, video_fps)
-    return live.camera(pace) if camera else live.sample(pace)
-
-
-def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:
-    """Refuse to write over an input, or over a picture or video that was surely meant as one."""
-    if os.path.isdir(output):
-        wrong_usage(f"{output}: a folder; give --output the name of a file")
-    if not os.path.isfile(output):
-        return
-    is_input = any(os.path.exists(path) and output.samefile(path) for path in inputs)
-    if is_input or has_media_name(output) or is_image(output):
-        wrong_usage(f"{output}: an input would be overwritten; give --output another name")
-
-
-def run_settings(file: Path | None, camera: bool, source: str | None, sample: bool) -> Settings:
-    """A source among the options takes the place of the file's."""
-    settings = read_toml(file, Settings) if file else Settings()
-    if camera or source or sample:
-        return dataclasses.replace(settings, camera=camera, source=source, sample=sample)
-    if file and settings.source and os.path.exists(file.parent / settings.source):
-        return dataclasses.replace(settings, source=str(file.parent / settings.source))
-    return settings

@@ -41,6 +41,9 @@ def tone_map(picture: NDArray[np.float32], coding: YuvCoding) -> None:
     )
     if coding.standard == "bt2020":
         light = np.tensordot(_TO_709, light, 1).clip(0)
-    above = np.maximum(light - _KNEE, 0)
-    light += above * ((1 - _KNEE) / (above + (1 - _KNEE)) - 1)
-    picture[:] = 255 * light.clip(0, 1) ** np.float32(1 / 2.4)
+    # Reinhard's extended curve takes the peak to white, and so changes nothing if it is white.
+    above = np.maximum(light - _KNEE, 0) / (1 - _KNEE)
+    peak = max(float(above.max()), 1)
+    light += (1 - _KNEE) * (above * (1 + above / peak**2) / (1 + above) - above)
+    gamma = 2.2 if coding.full_range else 2.4  # as in ordinary photographs, or in ordinary video
+    picture[:] = 255 * light.clip(0, 1) ** np.float32(1 / gamma)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from edgescene.sources.frame import Pixels
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _TICK = Fraction(1, 90_000)
+_LONGEST_FRAME = 3600  # seconds; MP4 holds no more than 2**31 ticks
 
 
 def check_video_name(path: Path) -> None:
@@ -37,11 +38,12 @@ def write_movie(
     check_video_name(path)
     if (first := next(pictures, None)) is None:
         return
-    with ExitStack() as opened:
+    with _naming_failures(path), ExitStack() as opened:
         file = opened.enter_context(opened.enter_context(replacing(path)).open("wb"))
         container = av.open(file, "w", CONTAINERS[path.suffix.lower()])
         opened.callback(_abandon, container)
-        options = {"preset": "veryfast", "crf": "19"}
+        # With B-frames, MP4 gives a clip that ends on a held frame too short a length.
+        options = {"preset": "veryfast", "crf": "19", "bf": "0"}
         stream = container.add_stream(
             "libx264", Fraction(max(rate, 0.001)).limit_denominator(1001), options
         )
@@ -53,7 +55,7 @@ def write_movie(
         track = _Track(container, sound, start)
 
         last = -1
-        for time, pixels in itertools.chain([first], pictures):
+        for time, pixels in _without_long_gaps(itertools.chain([first], pictures)):
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
             frame.pts = last = max(round(time / _TICK), last + 1)
             frame.time_base = _TICK
@@ -62,6 +64,22 @@ def write_movie(
         container.mux(stream.encode())
         track.finish()
         container.close()
+
+
+@contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise OutputError(f"cannot write {path}: FFmpeg says {error.strerror!r}") from error
+
+
+def _without_long_gaps(pictures: Iterator[tuple[float, Pixels]]) -> Iterator[tuple[float, Pixels]]:
+    shown = None
+    for picture in pictures:
+        while shown and picture[0] - shown[0] > _LONGEST_FRAME:
+            yield (shown := (shown[0] + _LONGEST_FRAME, shown[1]))
+        yield (shown := picture)
 
 
 def _abandon(container: av.container.OutputContainer) -> None:

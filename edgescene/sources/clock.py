@@ -13,6 +13,8 @@ _DISCONTINUOUS = 0x200  # FFmpeg's AVFMT_TS_DISCONT
 _JITTER = 0.2  # seconds by which decoding times may step back without a jump
 _REORDERING = 1.0  # seconds by which a frame may be decoded before it is shown
 _LONGEST_PAUSE = 10.0  # seconds without picture or sound; FFmpeg's own dts_delta_threshold
+_LONGEST_PAUSE_AT_A_JOIN = 1.0
+NEAR_A_JOIN = 3  # packets within which FFmpeg flags the break in a transport stream's counter
 _MOST_WAITING = 500  # packets of sound, about ten seconds
 
 
@@ -29,7 +31,8 @@ class Clock:
     Attributes:
         may_jump: whether the file's format allows jumps, as a transport stream does. In the others,
             a gap is a frame that is held.
-        jumps: how many the picture has made so far.
+        joins: how often the picture has jumped to a key frame so far.
+        skipped: seconds left out at joins that could also be places where data was lost.
     """
 
     def __init__(self, layout: av.ContainerFormat) -> None:
@@ -38,7 +41,8 @@ class Clock:
         self._longest_step_back = _JITTER if self.may_jump else _REORDERING
         # A program stream stamps only some frames. FFmpeg guesses the rest, also across a jump.
         self._has_guesses = layout.name == "mpeg"
-        self.jumps = 0
+        self.joins, self.skipped = 0, 0.0
+        self._since_flagged = math.inf  # packets
         self._offset = self._sound_offset = self._interval = 0.0
         # On the continuous clock: the latest decoding time of each, and when the picture ends.
         self._picture: float | None = None
@@ -65,6 +69,7 @@ class Clock:
         if stamp is None or packet.is_discard:  # what an edit list hides overlaps what it shows
             _move(packet, self._offset)
             return
+        self._since_flagged = 0 if packet.is_corrupt else self._since_flagged + 1
         shown, length = _seconds(packet, stamp), _seconds(packet, packet.duration or 0)
         if packet.dts is not None:
             decoded = _seconds(packet, packet.dts)
@@ -73,12 +78,15 @@ class Clock:
             if self._picture is not None:
                 interval = decoded + self._offset - self._picture
                 pause = decoded + self._offset - max(self._picture, self._sound or -math.inf)
+                seems_joined = packet.is_keyframe and self._since_flagged <= NEAR_A_JOIN
+                longest = _LONGEST_PAUSE_AT_A_JOIN if seems_joined else self._longest_pause
                 # The frames of a time-lapse are all far apart.
-                longest = max(self._longest_pause, 2 * self._interval, 2 * length)
+                longest = max(longest, 2 * self._interval, 2 * length)
                 self._interval = interval
                 if interval < -self._longest_step_back or pause > longest:
                     self._offset = self._picture_end - shown
-                    self.jumps += 1
+                    self.joins += packet.is_keyframe
+                    self.skipped += pause if 0 < pause <= _LONGEST_PAUSE else 0
             self._picture = decoded + self._offset
         self._picture_end = max(self._picture_end, shown + self._offset + length)
         _move(packet, self._offset)
@@ -91,7 +99,9 @@ class Clock:
         length = _seconds(packet, packet.duration or 0)
         if last is None or not -_JITTER < time + self._sound_offset - last < 1:
             moved = time + self._offset
-            is_near = self._picture is None or abs(moved - self._picture) < self._longest_pause
+            # If it is far ahead of the picture, that may be about to jump too.
+            ahead = 0 if self._picture is None or not self.may_jump else moved - self._picture
+            is_near = -_LONGEST_PAUSE < ahead < _LONGEST_PAUSE_AT_A_JOIN
             # The sound before a join may last a little longer than its picture.
             overlap = _JITTER if self._offset == self._sound_offset else _LONGEST_PAUSE
             if is_near and (last is None or moved > last - overlap):

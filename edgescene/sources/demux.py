@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 
 from edgescene.errors import InputError
-from edgescene.sources.clock import Clock, Packet, is_picture
+from edgescene.sources.clock import NEAR_A_JOIN, Clock, Packet, is_picture
 from edgescene.sources.container import (
     default_stream,
     open_container,
@@ -16,10 +16,12 @@ from edgescene.sources.container import (
     picture_stream,
     picture_streams,
 )
+from edgescene.sources.tracks import followed
 from edgescene.sources.transport import Part
 
-_MOST_WAITING = 250  # packets of a new track, before it counts as having taken over
-_NEAR_A_JOIN = 3  # packets
+# Formats in which a stream may begin anywhere. PyAV drops one that it did not find on opening.
+_OPEN_ENDED = ("flv", "mpeg", "ogg")
+_MOST_UNUSED = 2**14  # bytes after the last packet, or a tenth of the file if that is more
 
 
 class Demuxer:
@@ -28,7 +30,7 @@ class Demuxer:
     Args:
         track: the number of a video track, from 1. Without it the default one is read, and after
             that any that takes over from it.
-        note: called with a message about a video track that is left out.
+        note: called with a message about a video track or a gap that is left out.
 
     Attributes:
         container, stream: those that the picture begins in.
@@ -41,7 +43,7 @@ class Demuxer:
         file: BufferedReader,
         path: Path,
         track: int | None,
-        note: Callable[[str], None] | None,
+        note: Callable[[str], None],
     ) -> None:
         self._file, self._path, self._track, self._note = file, path, track, note
         self._size = os.fstat(file.fileno()).st_size
@@ -71,21 +73,26 @@ class Demuxer:
     def is_damaged(self) -> bool:
         """So far. A join breaks a transport stream's packet counter too, but loses nothing."""
         return self._is_unreadable or any(
-            all(abs(number - join) > _NEAR_A_JOIN for join in self._joins)
+            all(abs(number - join) > NEAR_A_JOIN for join in self._joins)
             for number in self._flagged
         )
 
     def packets(self) -> Iterator[Packet]:
         """Those of the picture and of the default sound track, on one continuous clock."""
-        jumps = 0
+        joins = 0
         for packet in self.clock.continuous(self._of_all_parts()):
             if is_picture(packet):
                 self._count += 1
                 if packet.is_corrupt:
                     self._flagged.append(self._count)
-                if jumps < (jumps := self.clock.jumps):
+                if joins < (joins := self.clock.joins):
                     self._joins.append(self._count)
             yield packet
+        if self.clock.skipped:
+            self._note(
+                f"its clock skips {self.clock.skipped:.1f} s where recordings were joined or a part"
+                " was lost; times count on without that"
+            )
 
     def _of_all_parts(self) -> Iterator[Packet]:
         yield from self._followed(self.container, self.stream)
@@ -108,45 +115,22 @@ class Demuxer:
     def _followed(
         self, container: av.container.InputContainer, stream: av.VideoStream
     ) -> Iterator[Packet]:
-        """A track takes over if it begins only once the one before it has ended."""
-        tracks = picture_streams(container)
-        numbers = {each.index: number for number, each in enumerate(tracks, 1)}
+        numbers = {each.index: number for number, each in enumerate(picture_streams(container), 1)}
         sounds = [each for each in container.streams.audio if each.codec_context]
-        sound = default_stream(sounds).index if sounds else None
-        current = stream.index
-        candidates = set() if self._track else set(numbers) - {current}
-        waiting: list[Packet] = []
-        has_begun = False
+        wanted = {*numbers, default_stream(sounds).index if sounds else None}
 
         def leave_out(index: int) -> None:
-            candidates.discard(index)
-            if self._note:
-                self._note(
-                    f"video track {numbers[index]} of {len(tracks)} is left out, and track"
-                    f" {numbers[current]} is read; `classify --track {numbers[index]}` reads it"
-                )
+            self._note(
+                f"video track {numbers[index]} of {len(numbers)} is left out;"
+                f" --track {numbers[index]} reads it"
+            )
 
-        for packet in self._demuxed(container):
-            index = packet.stream_index
-            if index == current and waiting:
-                leave_out(waiting[0].stream_index)
-                waiting.clear()
-            if index in (current, sound):
-                has_begun |= index == current
-                yield packet
-            elif index in candidates:
-                if not has_begun or (waiting and waiting[0].stream_index != index):
-                    leave_out(index)
-                    continue
-                waiting.append(packet)
-                if len(waiting) > _MOST_WAITING:
-                    candidates ^= {current, index}
-                    current = index
-                    yield from waiting
-                    waiting.clear()
-        yield from waiting
+        packets = (each for each in self._demuxed(container) if each.stream_index in wanted)
+        others = set() if self._track else set(numbers) - {stream.index}
+        return followed(packets, stream.index, others, leave_out)
 
     def _demuxed(self, container: av.container.InputContainer) -> Iterator[Packet]:
+        used = 0  # bytes
         try:
             # The stated length covers sound too, so every stream counts towards it.
             for packet in container.demux():
@@ -155,6 +139,13 @@ class Demuxer:
                     until = float((stamp + (packet.duration or 0)) * packet.time_base)
                     self.read_until = max(self.read_until, until)
                 if packet.size:
+                    used = max(used, (packet.pos or 0) + packet.size)
                     yield packet
         except av.FFmpegError:
             self._is_unreadable = True
+        unused = self._size - used
+        if container.format.name in _OPEN_ENDED and unused > max(_MOST_UNUSED, self._size / 10):
+            self._note(
+                f"its last {unused / self._size:.0%} is left out, as it is another stream or"
+                " padding; if recordings were joined, classify each by itself"
+            )

@@ -62,7 +62,7 @@ class Video:
         with ExitStack() as opened:
             file = opened.enter_context(open_file(self.path))
             require_supported(self.path)
-            demuxer = Demuxer(file, self.path, track, None if is_known else self.note)
+            demuxer = Demuxer(file, self.path, track, (lambda _: None) if is_known else self.note)
             self._demuxer = opened.enter_context(closing(demuxer))
             self._opened = opened.pop_all()
         self.container, self.stream = self._demuxer.container, self._demuxer.stream
