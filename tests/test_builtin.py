@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from export.builtin.everyday import EverydayScenes
 from PIL import Image
 
 from edgescene.model.archive import BUILTIN
 from export.builtin import places
+from export.builtin.everyday import EverydayScenes
 from tests.support import shared
 
 

@@ -193,7 +193,8 @@ def test_a_run_of_equal_cells_divides_as_its_single_cells_do():
             runs.feed(sample, count)
             for _ in range(count):
                 cells.feed(sample)
-        np.testing.assert_allclose(runs.spans(999), cells.spans(999), atol=1e-5)
+        for one, other in zip(runs.spans(999), cells.spans(999), strict=True):
+            np.testing.assert_allclose(np.hstack(one), np.hstack(other), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["cut.mp4", "cut.ts", "cut.mkv"])

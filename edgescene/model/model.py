@@ -154,7 +154,7 @@ class Model:
             progress,
         )
         for span in spans:
-            label, setting = self.scene(span.scene, np.eye(len(self.labels) + 1)[span.scene])
+            label, setting = self.scene(span.scene, span.scores)
             yield Segment(
                 span.start, span.end, label, span.score, setting, not fault, degrees(span.up), fps
             )

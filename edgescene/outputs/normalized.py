@@ -20,7 +20,7 @@ from edgescene.sources.files import is_still
 from edgescene.sources.frame import Frame, Matrix, Pixels
 from edgescene.sources.images import read_image
 from edgescene.sources.video import Video
-from edgescene.timeline.roll import RollTracker, seems_upside_down
+from edgescene.timeline.roll import seems_upside_down
 
 _PICTURE_FORMATS = {
     ".png": "PNG",
@@ -85,6 +85,7 @@ class Normalized:
         if candidates.use is not Use.AVERAGE:
             sight = self.model.observer.look(frame, None if roll is None else math.radians(roll))
             is_doubtful = candidates.use is Use.LEVEL and seems_upside_down(sight.up)
+            is_doubtful &= not self.model.manifest.tells_upside_down
             view, up = sight.views[0 if is_doubtful else -1], sight.up
         if self.sheet:
             others = [each for each in candidates.views if not np.allclose(each, view)]
@@ -102,7 +103,7 @@ class Normalized:
     def _frames(
         self, video: Video, faults: list[IncompleteVideoError], progress: Callable[[float], None]
     ) -> Iterator[tuple[float, Pixels]]:
-        tracker, size = RollTracker(), None
+        tracker, size = self.model.roll_tracker(), None
         try:
             for frame in video.samples():
                 pixels, up = self.picture(frame, tracker.expected(), size)

@@ -21,6 +21,7 @@ class Span(NamedTuple):
     scene: int
     score: float  # the scene's mean over the span
     up: complex  # the sum of its roll estimates
+    scores: NDArray[np.float64]  # every scene's mean
 
 
 class _Edge(NamedTuple):
@@ -100,5 +101,6 @@ class Partition:
         scene = int(reached.argmax())
         edge = self._starts[scene]
         start, end = edge.cell * self._step, self.cells * self._step
-        score = min(float(self._totals[scene] - edge.totals[scene]) / (end - start), 1)
-        return reached[scene], _Link(Span(start, end, scene, score, self._up - edge.up), edge.chain)
+        scores = (self._totals - edge.totals) / (end - start)
+        span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - edge.up, scores)
+        return reached[scene], _Link(span, edge.chain)
