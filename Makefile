@@ -4,6 +4,7 @@ BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*)
 # The pictures for `make model` and `make bench`. docs/model.md gives the layout.
 DATA ?= ../shared/data
+MORE ?= ../more
 
 # Runs an aarch64 Python under emulation, for `make test-arm`.
 ARM_PYTHON ?= ../shared/pi/arm-python
@@ -31,10 +32,10 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 
 bench: .venv/has-bench
-	$(BIN)/python -m benchmarks --data $(DATA)
+	$(BIN)/python -m benchmarks --data $(DATA) --more $(MORE)
 
 model: .venv/has-torch
-	$(BIN)/python -m export.builtin --data $(DATA)
+	$(BIN)/python -m export.builtin --data $(DATA) --more $(MORE)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

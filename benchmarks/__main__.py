@@ -1,4 +1,4 @@
-"""python -m benchmarks --data FOLDER [--only PART...]"""
+"""python -m benchmarks --data FOLDER --more FOLDER [--only PART...]"""
 
 import argparse
 from pathlib import Path
@@ -33,8 +33,10 @@ PARTS = {
         commands.start_up(),
         commands.memory(data / "video/dashcam_street.mp4"),
     ],
-    "pipeline": lambda data: pipeline.frame_to_label(frame, data),
-    "robustness": pipeline.robustness,
+    "pipeline": lambda data: pipeline.frame_to_label(frame, data, arguments.more),
+    "latency": lambda data: pipeline.latency(frame, data),
+    "robustness": lambda data: pipeline.robustness(data, arguments.more),
+    "features": lambda data: teaching.plain_features(data, arguments.more),
     "live": live.cpu_share,
     "video": video.timelines,
     "cores": video.two_cores,
@@ -55,6 +57,7 @@ PARTS = {
 
 parser = argparse.ArgumentParser(description="Measure edgescene against its alternatives.")
 parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
+parser.add_argument("--more", type=Path, required=True, help="the larger sets, as listed there")
 parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
 arguments = parser.parse_args()
 

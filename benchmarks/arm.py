@@ -18,7 +18,8 @@ import numpy as np
 from benchmarks import peer
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
-from export.builtin.everyday import EverydayScenes
+from export.builtin import places
+from export.builtin.labels import Labels
 
 _LOOP = """
 import sys, cv2, numpy as np
@@ -62,7 +63,9 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
         said = emulated(cpu, _LOOP, kind, frames, options=("--count",)).stderr
         return max(map(int, re.findall(r"(\d+) instructions", said)))
 
-    test = dict(list(EverydayScenes(data.absolute()).from_places("test").items())[::step])
+    test = dict(
+        list(Labels(data).labelled(places.pictures(data.absolute(), "test")).items())[::step]
+    )
     here = Model(read_archive(BUILTIN), int8=False)
     expected, truth = (
         np.array([here.classify(each).top(1)[0].label for each in test]),

@@ -1,5 +1,6 @@
 """From a frame in memory to its label, against the alternatives, with accuracy beside speed."""
 
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -10,72 +11,69 @@ from benchmarks import peer
 from benchmarks.peer import Peer
 from benchmarks.timing import interleaved, report
 from edgescene.evaluate.distortions import DISTORTIONS
-from edgescene.features._processor import INT8_PAYS
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
-from export.builtin.classifier import training_pictures
-from export.builtin.everyday import EverydayScenes
-from export.builtin.recipe import RECIPE, Recipe
+from export.builtin import places
+from export.builtin.assess import best_of
+from export.builtin.labels import Labels
+from export.builtin.photographs import photographs
 
 _PLOT = Path(__file__).parents[1] / "docs/images/speed.svg"
+_OF_EACH_CATEGORY = 100  # more gain a linear head nothing
 
 
-def taught(graph: bytes, scenes: EverydayScenes) -> Peer:
-    train = training_pictures(scenes, Recipe.read(RECIPE).classifier)
-    return Peer(graph).teach(train, scenes.from_places("tune"))
+def taught(graph: bytes, data: Path, more: Path) -> Peer:
+    """On the 39 everyday labels."""
+    labels, files = Labels(data), places.pictures(data, "train")
+    for folder in sorted(more.glob("train/miniplaces/*")):
+        files += sorted(folder.iterdir())[:_OF_EACH_CATEGORY]
+    tune = labels.everyday_labelled(photographs(data, more, "tune"))
+    return Peer(graph).teach(labels.everyday_labelled(files), tune)
 
 
-def frame_to_label(rgb: np.ndarray, data: Path) -> None:
-    scenes, stock = EverydayScenes(data), peer.stock_graph()
-    int8 = peer.quantized_plainly(stock, list(scenes.from_places("train"))[::90])
-    peers = {
-        "peer": taught(stock, scenes),
-        "peer in int8": taught(int8, scenes),
-        "ResNet-18": taught(peer.stock_graph(peer.RESNET), scenes),
-    }
-    other = f"edgescene in {'float32' if INT8_PAYS else 'int8'}"
-    models = {
-        name: Model(read_archive(BUILTIN), int8=in_int8)
-        for name, in_int8 in (("edgescene", INT8_PAYS), (other, not INT8_PAYS))
-    }
-    test = scenes.from_places("test")
-    accuracy = {
-        name: np.mean(
-            [each.classify(cv2.imread(str(path))) == label for path, label in test.items()]
-        )
-        for name, each in peers.items()
-    } | {
-        name: np.mean(
-            [each.classify(path).top(1)[0].label == label for path, label in test.items()]
-        )
-        for name, each in models.items()
-    }
-    peers["peer on OpenVINO"], accuracy["peer on OpenVINO"] = (
-        Peer(stock, peer.on_openvino),
-        accuracy["peer"],
-    )
-
+def latency(rgb: np.ndarray, data: Path) -> dict[str, float]:
+    """Each contender takes turns with the peer alone, frame by frame. Returns medians."""
+    stock, archive = peer.stock_graph(), read_archive(BUILTIN)
     bgr, sideways = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), np.rot90(rgb).copy()
-    contenders = {name: lambda each=each: each.classify(bgr) for name, each in peers.items()}
-    contenders |= {
-        name: lambda each=each: each.classify(rgb).label for name, each in models.items()
+    rival = partial(Peer(stock).classify, bgr)
+    contenders = {
+        "edgescene": partial(Model(archive).classify, rgb),
+        "edgescene in float32": partial(Model(archive, int8=False).classify, rgb),
+        "edgescene, a sideways picture": partial(Model(archive).classify, sideways),
+        "peer on OpenVINO": partial(Peer(stock, peer.on_openvino).classify, bgr),
+        "peer in int8": partial(Peer(_int8(stock, data)).classify, bgr),
     }
-    contenders["edgescene, a sideways picture"] = lambda: models["edgescene"].classify(sideways)
-    times = interleaved(contenders, 100)
-    medians = {name: np.median(each) for name, each in times.items()}
-    report(
-        "Frame to label, 640x480, one thread",
-        times,
-        min("peer", "peer on OpenVINO", key=medians.get),
-    )
-    for name, top1 in accuracy.items():
-        print(f"Top-1 of {name} on {len(test)} unseen Places365 pictures: {top1:.1%}")
-    _plot(medians, accuracy)
+    medians = {}
+    for name, contender in contenders.items():
+        times = interleaved({name: contender, "peer": rival}, 400)
+        report("Frame to label, 640x480, one thread", times, "peer")
+        medians = {name: np.median(each) for name, each in times.items()} | medians
+    return medians
 
 
-def robustness(data: Path) -> None:
-    scenes, model = EverydayScenes(data), Model(read_archive(BUILTIN), int8=False)
-    rival, test = taught(peer.stock_graph(), scenes), scenes.from_places("test")
+def frame_to_label(rgb: np.ndarray, data: Path, more: Path) -> None:
+    labels, stock, accuracy = Labels(data), peer.stock_graph(), {}
+    test = labels.everyday_labelled(photographs(data, more, "test"))
+    truth, everyday = np.array([*test.values()]), {*labels.everyday.values()}
+    is_places = np.array([file.is_relative_to(data) for file in test])
+    for name, graph in (("peer", stock), ("peer in int8", _int8(stock, data))):
+        rival = taught(graph, data, more)
+        accuracy[name] = truth == [rival.classify(cv2.imread(str(file))) for file in test]
+    for name, int8 in (("edgescene", None), ("edgescene in float32", False)):
+        model = Model(read_archive(BUILTIN), int8=int8)
+        accuracy[name] = truth == [best_of(model.classify(file), everyday) for file in test]
+    for name, hits in accuracy.items():
+        print(
+            f"Top-1 of {name}: {hits.mean():.1%} of {len(test)};"
+            f" {hits[is_places].mean():.1%} of the {is_places.sum()} from Places365"
+        )
+    _plot(latency(rgb, data), {name: hits.mean() for name, hits in accuracy.items()})
+
+
+def robustness(data: Path, more: Path) -> None:
+    labels, model = Labels(data), Model(read_archive(BUILTIN))
+    rival, everyday = taught(peer.stock_graph(), data, more), {*labels.everyday.values()}
+    test = labels.everyday_labelled(places.pictures(data, "test"))
     pictures = [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in test]
     print(f"\nTop-1 on {len(test)} pictures\n{'':12}{'edgescene':>10}{'peer':>8}")
     for kind in (None, "centre", "roll", "dim", "blur", "jpeg"):
@@ -86,9 +84,13 @@ def robustness(data: Path) -> None:
             DISTORTIONS[kind](each, random).pixels if kind else each for each in pictures * repeats
         ]
         truth = np.array([*test.values()] * repeats)
-        ours = np.mean(truth == [model.classify(each).top(1)[0].label for each in shown])
+        ours = np.mean(truth == [best_of(model.classify(each), everyday) for each in shown])
         theirs = np.mean(truth == [rival.classify(each[..., ::-1].copy()) for each in shown])
         print(f"{kind or 'as it is':12}{ours:10.1%}{theirs:8.1%}", flush=True)
+
+
+def _int8(graph: bytes, data: Path) -> bytes:
+    return peer.quantized_plainly(graph, places.pictures(data, "train")[::90])
 
 
 def _plot(milliseconds: dict[str, float], accuracy: dict[str, float]) -> None:

@@ -3,36 +3,48 @@
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
+from sklearn.svm import LinearSVC
 
+import edgescene
 from benchmarks import footage, peer
 from benchmarks.commands import cost
 from edgescene.evaluate.distortions import distortion
 from edgescene.export.classifier import train
-from edgescene.export.material import describer_of
+from edgescene.export.dataset import Source
+from edgescene.export.examples import Describer, Example
+from edgescene.export.material import Skipped, describer_of
 from edgescene.export.networks.choose import networks_for
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import Design
 from edgescene.parallel import cores
-from export.builtin.classifier import described
-from export.builtin.everyday import EverydayScenes
+from edgescene.sources.images import read_image
+from export.builtin import places
+from export.builtin.labels import Labels
+from export.builtin.recipe import Recipe as BuiltinRecipe
 
 _SHOTS, _DRAWS, _POOL, _SCORED = 10, 8, 30, 50
 
 
 def _sets(data: Path) -> dict[str, tuple[dict[Path, str], dict[Path, str]]]:
     """For each set, pictures to draw the ten from, and others to score. The network saw neither."""
-    scenes, by_label = EverydayScenes(data), {}
+    by_label = {}
     for name in ("scene15", "scene8"):
         by_label[name] = {
             each.name: sorted(each.iterdir()) for each in sorted((data / name).iterdir())
         }
     by_label["places"] = defaultdict(list)
-    for path, label in (scenes.from_places("tune") | scenes.from_places("test")).items():
+    unseen = [*places.pictures(data, "tune"), *places.pictures(data, "test")]
+    for path, label in Labels(data).everyday_labelled(unseen).items():
         by_label["places"][label].append(path)
     sets, random = {}, np.random.default_rng(1)
     for name, labels in by_label.items():
@@ -43,6 +55,53 @@ def _sets(data: Path) -> dict[str, tuple[dict[Path, str], dict[Path, str]]]:
                 pool |= dict.fromkeys(files[:cut], label)
                 scored |= dict.fromkeys(files[cut : cut + _SCORED], label)
     return sets
+
+
+def described(describer: Describer, pictures: dict[Path, str], jobs: int) -> list[Example]:
+    sources = [Source(*each) for each in pictures.items()]
+    return describer.all(sources, jobs, Skipped(), lambda stage, share: None)
+
+
+def plain_features(data: Path, more: Path) -> None:
+    """The features alone, under a plain linear classifier with no copies and no `unknown`."""
+    model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
+
+    def ours(files: list[Path]) -> np.ndarray:
+        return np.array([model.observer.look(read_image(each)).features.mean(0) for each in files])
+
+    def folders(files: list[Path]) -> np.ndarray:
+        return np.array([each.parent.name for each in files])
+
+    def svm() -> Pipeline:
+        return make_pipeline(StandardScaler(), Normalizer(), LinearSVC())
+
+    def score(features: Callable, taught: list[Path], scored: list[Path]) -> float:
+        return svm().fit(features(taught), folders(taught)).score(features(scored), folders(scored))
+
+    def from_ten(features: Callable, files: list[Path]) -> float:
+        rows, labels = features(files), folders(files)
+        draws = StratifiedShuffleSplit(20, train_size=_SHOTS * len({*labels}), random_state=0)
+        return cross_val_score(svm(), rows, labels, cv=draws).mean()
+
+    walks = {each.name: sorted(each.glob("*/*")) for each in more.glob("score/campus/*")}
+    runs = {name: sorted(more.glob(f"score/shop/{name}/*/*"))[::4] for name in ("1L", "2L")}
+    unseen = [more / "score/miniplaces" / name for name in BuiltinRecipe.read().unseen_categories]
+    sets = {name: sorted((data / name).iterdir()) for name in ("scene15", "scene8")}
+    print(f"\n{'A plain linear SVM':48}edgescene    peer")
+    rows = {
+        f"campus, {taught} to {scored}": partial(score, taught=walks[taught], scored=walks[scored])
+        for taught, scored in (
+            ("day_left", "day_right"),
+            ("day_left", "night_right"),
+            ("day_right", "night_right"),
+        )
+    }
+    rows["shop, another run"] = partial(score, taught=runs["1L"], scored=runs["2L"])
+    for name, classes in (sets | {"categories kept out of training": unseen}).items():
+        files = [file for each in classes for file in sorted(each.iterdir())[:100]]
+        rows[f"ten pictures, {name}"] = partial(from_ten, files=files)
+    for name, measure in rows.items():
+        print(f"{name:48}{measure(ours):9.1%}{measure(rival.features_of):8.1%}", flush=True)
 
 
 def ten_shot(data: Path) -> None:
@@ -116,7 +175,7 @@ def export_from_clips(data: Path) -> None:
 def export_at_scale(data: Path, count: int) -> None:
     """From as many different small crops of the Places pictures."""
     originals, random = (
-        sorted(EverydayScenes(data).from_places("train").items()),
+        sorted(Labels(data).everyday_labelled(places.pictures(data, "train")).items()),
         np.random.default_rng(0),
     )
     with tempfile.TemporaryDirectory() as scratch:

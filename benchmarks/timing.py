@@ -7,11 +7,13 @@ import numpy as np
 
 
 def interleaved(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, np.ndarray]:
-    """Milliseconds for each call. Contenders take turns, so that a slow spell hits them all."""
+    """Milliseconds for each call. Contenders take turns, so that a slow spell hits them all.
+
+    Each thus finds the caches cold, as in a live loop.
+    """
     times = {name: np.empty(rounds) for name in contenders}
     for turn in range(rounds):
         for name, call in contenders.items():
-            call()  # as in a loop of its own, with its weights in the cache
             started = time.perf_counter()
             call()
             times[name][turn] = (time.perf_counter() - started) * 1000

@@ -6,13 +6,17 @@ from PIL import Image
 
 from edgescene.model.archive import BUILTIN
 from export.builtin import places
-from export.builtin.everyday import EverydayScenes
+from export.builtin.labels import Labels
 from tests.support import shared
 
 
 @pytest.fixture(scope="module")
-def scenes():
-    return EverydayScenes(shared("data"))
+def labels():
+    return Labels(shared("data"))
+
+
+def everyday(labels, part):
+    return labels.everyday_labelled(places.pictures(shared("data"), part))
 
 
 def test_it_is_small_and_names_no_machine():
@@ -21,9 +25,9 @@ def test_it_is_small_and_names_no_machine():
     assert b"site-packages" not in content
 
 
-def test_it_has_the_everyday_labels(model, scenes):
+def test_it_has_the_everyday_labels(model, labels):
     assert len(model.labels) == 39
-    assert (model.labels, model.manifest.settings) == (scenes.labels, scenes.settings)
+    assert {*model.labels} == {*labels.everyday.values()}
 
 
 def test_a_fifth_of_places_is_set_aside():
@@ -32,27 +36,26 @@ def test_a_fifth_of_places_is_set_aside():
     assert len(set.union(*parts)) == 8700
 
 
-def test_the_manifest_states_the_true_accuracy(model, scenes):
+def test_the_manifest_states_the_true_accuracy(model, labels):
     hits = [
         model.classify(path).top(1)[0].label == label
-        for path, label in scenes.from_places("test").items()
+        for path, label in everyday(labels, "test").items()
     ]
     assert len(hits) == model.manifest.accuracy.pictures
     assert np.mean(hits) == pytest.approx(model.manifest.accuracy.top1, abs=0.01)
     assert np.mean(hits) >= 0.63
 
 
-def test_confidence_is_calibrated(model, scenes):
+def test_confidence_is_calibrated(model, labels):
     answers = [
-        (model.classify(path).top(1)[0], label)
-        for path, label in scenes.from_places("tune").items()
+        (model.classify(path).top(1)[0], label) for path, label in everyday(labels, "tune").items()
     ]
     confidence = np.array([answer.confidence for answer, _ in answers])
     excess = confidence - [answer.label == label for answer, label in answers]
     assert np.abs(np.bincount((confidence * 10).astype(int), excess)).sum() / len(excess) < 0.06
 
 
-def test_grey_does_not_mean_highway(model, scenes):
-    paths = list(scenes.from_places("tune"))[::3]
+def test_grey_does_not_mean_highway(model, labels):
+    paths = list(everyday(labels, "tune"))[::3]
     labels = [model.classify(Image.open(path).convert("L")).label for path in paths]
     assert labels.count("highway") <= 0.02 * len(paths)

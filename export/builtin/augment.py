@@ -4,24 +4,30 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.export import damage
 from edgescene.sources.frame import Pixels
-from export.builtin.recipe import Stage
+from export.builtin import conditions
+from export.builtin.recipe import Shares
 
 Window = NDArray[np.float64]
+SQUARE_ROLLS = 0.4  # the share of rolled views that are turned by whole quarters
 _CORNERS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
 
 
-def random_window(random: np.random.Generator, rolled_share: float) -> Window:
+def random_window(random: np.random.Generator, shares: Shares) -> Window:
     """A 2x3 matrix from the view to the picture, both running from -1 to 1. No blank corners."""
-    rolled = random.random() < rolled_share
-    angle = random.uniform(-np.pi, np.pi) if rolled else random.normal(0, 0.04)
+    rolled = random.random() < shares.rolled
+    angle = random.normal(0, 0.04) if random.random() < 0.5 else 0
+    if rolled:
+        # Cameras are often mounted on their side or upside down, and such a view needs no crop.
+        is_square = random.random() < SQUARE_ROLLS
+        angle += random.integers(4) * np.pi / 2 if is_square else random.uniform(-np.pi, np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    # Frames reach the network squashed to a square, so widths from 3:4 to 16:9 must look familiar.
-    aspect = np.exp(random.uniform(-0.25, 0.35))
+    # Frames reach the network squeezed square, so shapes from 9:16 to 5:2 must look familiar.
+    is_odd = not rolled and random.random() < shares.odd_shape
+    aspect = np.exp(random.uniform(-0.7, 0.7) if is_odd else random.uniform(-0.15, 0.2))
     linear = turn @ np.diag([random.choice([-1, 1]) * aspect, 1])
     reach = np.abs(linear @ _CORNERS).max(axis=1)
-    zoom = random.uniform(0.85 if rolled else 0.65, 1) / reach.max()
+    zoom = random.uniform(0.92 if rolled or is_odd else 0.74, 1) / reach.max()
     shift = random.uniform(-1, 1, 2) * (1 - zoom * reach)
     return np.column_stack([zoom * linear, shift])
 
@@ -48,26 +54,36 @@ def roll_of(window: Window) -> float:
 
 
 def random_view(
-    picture: Pixels, window: Window, size: int, stage: Stage, random: np.random.Generator
+    picture: Pixels, window: Window, size: int, shares: Shares, random: np.random.Generator
 ) -> Pixels:
-    if random.random() < stage.damaged_share:
-        picture = _damaged(picture, random)
+    """Look through the window, under conditions that are each drawn with their share."""
+    for share, change in (
+        (shares.night, conditions.night),
+        (shares.other_sharpness, conditions.other_sharpness),
+        (shares.damaged, conditions.damaged),
+    ):
+        if random.random() < share:
+            picture = change(picture, random)
     exposure = np.exp(random.normal(0, 0.12)) * random.normal(1, 0.03, 3)
-    view = cv2.transform(look_through(picture, window, size), np.diag(exposure))
-    if random.random() < stage.grey_share:
-        view[:] = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)[..., None]
-    if random.random() < stage.levelled_share:
-        centre, angle, scale = (size / 2, size / 2), random.uniform(0, 90), random.uniform(1, 1.25)
-        turn = cv2.getRotationMatrix2D(centre, angle, scale)
-        view = cv2.multiply(view, cv2.warpAffine(np.ones_like(view), turn, (size, size)))
-    return np.asarray(view, np.uint8)
+    view = np.asarray(
+        cv2.transform(look_through(picture, window, size), np.diag(exposure)), np.uint8
+    )
+    for share, change in (
+        (shares.underexposed, conditions.underexposed),
+        (shares.colour_cast, conditions.colour_cast),
+        (shares.grey, conditions.grey),
+        (shares.text, conditions.burnt_in_text),
+        (shares.black_corners, _black_corners),
+    ):
+        if random.random() < share:
+            view = change(view, random)
+    return view
 
 
-def _damaged(picture: Pixels, random: np.random.Generator) -> Pixels:
-    match random.integers(3):
-        case 0:
-            return damage.motion_blur(picture, random.uniform(0.015, 0.07), random)
-        case 1:
-            return damage.dim(picture, random.uniform(0.12, 0.6), random.uniform(1, 9), random)
-        case _:
-            return damage.jpeg(picture, int(random.integers(6, 30)))
+def _black_corners(view: Pixels, random: np.random.Generator) -> Pixels:
+    """As a rolled frame has once it is turned back."""
+    size = len(view)
+    centre, angle, scale = (size / 2, size / 2), random.uniform(0, 90), random.uniform(1, 1.25)
+    turn = cv2.getRotationMatrix2D(centre, angle, scale)
+    inside = cv2.warpAffine(np.ones_like(view), turn, (size, size))
+    return np.asarray(cv2.multiply(view, inside), np.uint8)

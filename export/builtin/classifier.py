@@ -1,93 +1,104 @@
-"""The built-in model's SVM: fitted on `train`, calibrated on `tune` and scored on `test`."""
+"""The built-in model's SVM, which has one more class than there are labels: no place at all."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
+from sklearn.pipeline import Pipeline
 
-from edgescene.atomic import replacing
-from edgescene.export.calibration import calibrate
-from edgescene.export.classifier import Classifier
+from edgescene.export.calibration import Calibration, calibrate
 from edgescene.export.dataset import Source
-from edgescene.export.examples import Change, Describer, Example
-from edgescene.export.graphs import OLDEST_RUNTIME
-from edgescene.export.material import Skipped, describer_of
-from edgescene.export.networks.choose import Choice
-from edgescene.export.novelty import Novelty
-from edgescene.export.recipe import Recipe as ExportRecipe
-from edgescene.export.save import save_checked
+from edgescene.export.examples import Example
+from edgescene.export.graphs import finished
 from edgescene.export.svm import Design, Problem, margins
-from edgescene.features.network import Features
-from edgescene.model.archive import Graphs
-from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
-from edgescene.normalize.methods import DEFAULT_NORMALIZER
-from edgescene.sources.frame import Frame
-from export.builtin.everyday import EverydayScenes
-from export.builtin.recipe import ClassifierSettings, Recipe
+from edgescene.export.svm_graph import calibrated_logits
+from edgescene.features.network import Network
+from edgescene.model.prediction import UNKNOWN
+from edgescene.normalize.views import whole
+from edgescene.parallel import threaded
+from edgescene.sources.frame import Frame, Pixels
+from edgescene.sources.images import read_image
+from export.builtin import augment
+from export.builtin.labels import Labels
+from export.builtin.recipe import Recipe
+from export.builtin.training_set import TrainingSet
 
-_ORIGIN = (
-    "timm/mobilenetv4_conv_small.e2400_r224_in1k, distilled from facebook/dinov2-small on"
-    " Places365 pictures (for non-commercial research and education)"
-)
-GREY = Change(
-    "grey",
-    lambda frame, _: Frame.from_rgb(
-        np.asarray(cv2.cvtColor(frame.planes[0], cv2.COLOR_RGB2GRAY), np.uint8)
-    ),
-)
+_SOFTNESS = 0.15  # of the step from a label to `unknown`, in probability
 
 
-def training_pictures(scenes: EverydayScenes, settings: ClassifierSettings) -> dict[Path, str]:
-    """Only colour pictures. scene15 is grey and has few of the labels, so it is left out."""
-    highways = scenes.from_scenes("scene8", settings.highway_step)
-    return (
-        scenes.from_places("train")
-        | scenes.from_scenes("scene8", settings.scene8_step)
-        | {path: label for path, label in highways.items() if label == "highway"}
-    )
+class BuiltinClassifier(NamedTuple):
+    svm: Pipeline
+    calibration: Calibration
+    least_probability: float  # below which the best label becomes `unknown`
+
+    def graph(self, labels: int) -> bytes:
+        model, add, logits = calibrated_logits(self.svm, self.calibration)
+        places = add("Slice", add("Softmax", logits, axis=1), [0], [labels], [1])
+        shortfall = add("Sub", self.least_probability, add("ReduceMax", places, [1]))
+        add.outputs(
+            calibrated=(add("Softmax", add("Slice", logits, [0], [labels], [1]), axis=1), labels),
+            strangeness=(add("Sigmoid", add("Div", shortfall, _SOFTNESS)), 1),
+        )
+        return finished(model)
 
 
-def described(describer: Describer, pictures: dict[Path, str], jobs: int) -> list[Example]:
-    sources = [Source(*each) for each in pictures.items()]
-    return describer.all(sources, jobs, Skipped(), lambda stage, share: None)
+def training_labels(pictures: TrainingSet, sure: float) -> list[str | None]:
+    """Label each picture by its folder or, failing that, by SigLIP if it is `sure` enough."""
+    labels, classes = pictures.labels, (*pictures.labels.names, UNKNOWN)
+    groups = [[labels.label_of(each) == name for name in classes] for each in labels.categories]
+    chosen: list[str | None] = []
+    for item, opinion in zip(pictures.items, pictures.opinions.numpy() @ groups, strict=True):
+        by_teacher = classes[opinion.argmax()] if opinion.max() >= sure else None
+        by_folder = labels.label_of(labels.category_of(item.file))
+        if item.kind in ("smear", "face", "document"):
+            chosen.append(UNKNOWN)
+        elif item.kind == "close-up":  # a part of a room is a poor example of the room
+            chosen.append(UNKNOWN if by_teacher == UNKNOWN else None)
+        else:
+            chosen.append(by_folder if by_folder and by_teacher != UNKNOWN else by_teacher)
+    return chosen
 
 
-def write_model(
-    graphs: Graphs, basis: Features, scenes: EverydayScenes, recipe: Recipe, output: Path, jobs: int
-) -> None:
-    settings = recipe.classifier
-    entry = NetworkEntry("builtin", _ORIGIN, Preprocessing(recipe.size), has_int8=True)
-    plain = describer_of([Choice(entry, graphs)], ExportRecipe(copies=0, seed=recipe.seed))
-    design = Design(scenes.labels, (plain.observer.width,), balance=settings.balance, basis=basis)
+def training_examples(
+    network: Network, pictures: TrainingSet, recipe: Recipe, jobs: int
+) -> list[Example]:
+    """Describe each labelled picture as it is, and in some views like those of training."""
+    settings, shares = recipe.classifier, recipe.stages[-1].shares
 
-    # Every label gets grey copies, so that grey says nothing of the label.
-    pictures = training_pictures(scenes, settings)
-    in_colour = described(plain._replace(copies=settings.copies), pictures, jobs)
-    in_grey = described(plain._replace(change=GREY), pictures, jobs)
-    train = [
-        example._replace(copies=np.vstack([example.copies, grey.seen]))
-        for example, grey in zip(in_colour, in_grey, strict=True)
+    def described(numbered: tuple[int, str]) -> Example:
+        index, label = numbered
+        pixels, random = pictures.pixels[index], np.random.default_rng([recipe.seed, index])
+        windows = [augment.random_window(random, shares) for _ in range(settings.copies)]
+        views = [
+            augment.random_view(pixels, each, network.size, shares, random) for each in windows
+        ]
+        return _example(network, Source(pictures.items[index].file, label), pixels, views)
+
+    labelled = [each for each in enumerate(training_labels(pictures, settings.sure)) if each[1]]
+    return list(threaded(described, labelled, jobs, 100))  # type: ignore[arg-type]
+
+
+def held_out_examples(network: Network, labelled: dict[Path, str]) -> list[Example]:
+    return [
+        _example(network, Source(file, label), read_image(file).planes[0], [])
+        for file, label in labelled.items()
     ]
-    svm, novelty = Problem(train, design).solve(settings.c), Novelty.of(train, design)
 
-    tune = described(plain, scenes.from_places("tune"), jobs)
-    classes = design.classes(tune)
-    calibration, _ = calibrate(margins(svm, tune), classes)
-    novelty = novelty.tuned(novelty.likeness(tune), classes, settings.rejected, flattering=False)
-    classifier = Classifier(svm, calibration, novelty)
 
-    test = described(plain, scenes.from_places("test"), jobs)
-    hits = classifier.probabilities(test).argmax(axis=1) == design.classes(test)
-    manifest = Manifest(
-        labels=design.labels,
-        settings=scenes.settings,
-        setting_votes=1,
-        networks=(entry,),
-        normalize=DEFAULT_NORMALIZER,
-        blank_is_unknown=True,
-        classifier=classifier.summary(design),
-        accuracy=Accuracy(float(hits.mean()), len(hits), "Places365, unseen in training"),
-        oldest_runtime=OLDEST_RUNTIME,
-    )
-    with replacing(output) as draft:
-        save_checked(draft, manifest, (graphs,), classifier, test)
+def fit_classifier(
+    train: Sequence[Example], tune: Sequence[Example], labels: Labels, recipe: Recipe
+) -> BuiltinClassifier:
+    settings, width = recipe.classifier, train[0].seen.shape[1]
+    design = Design((*labels.names, UNKNOWN), (width,), balance=settings.balance)
+    svm = Problem(train, design).solve(settings.c)
+    scores = margins(svm, tune)
+    calibration, _ = calibrate(scores[:, :-1], design.classes(tune))
+    best = calibration(scores)[:, :-1].max(axis=1)
+    return BuiltinClassifier(svm, calibration, float(np.quantile(best, settings.rejected)))
+
+
+def _example(network: Network, source: Source, pixels: Pixels, copies: list[Pixels]) -> Example:
+    frames = map(Frame.from_rgb, [pixels, *copies])
+    rows = np.array([next(network.look(each, whole(each)[None])).features for each in frames])
+    return Example(source, 0, rows[:1], rows[1:], False, 0j)

@@ -7,46 +7,63 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from edgescene.export.graphs import Builder, finished
 from edgescene.export.networks.from_torch import checked, converted
 from edgescene.export.networks.quantize import quantized
 from edgescene.model.archive import Graphs
+from edgescene.normalize.resample import Picture
 from edgescene.sources.frame import Frame
-from export.builtin.student import ROLL_ANGLES, Student
+from export.builtin.student import (
+    DIM_LEVEL,
+    MOST_GAIN,
+    ROLL_ANGLES,
+    SIZE,
+    ZERO_LEVEL,
+    Student,
+)
 
 _NEAR = np.radians(25)
-_VARIANCE_FLOOR = 0.1  # times the median variance
-_HALF_PRECISION_ERROR = 0.02
+_STORAGE_ERROR = 0.03  # of the features' length
+_IN_16_BITS, _IN_8_BITS = 2000, 60_000  # the least weights of a layer that is stored so
 
 
 class Shipped(torch.nn.Module):
-    """Features are standardized over all kinds of places, so a cosine between two means the same
-    in every model. The roll is the mean of the likeliest angles, as long as their probability.
+    """Gives the features, and the mean of the likeliest roll angles times their probability.
+
+    `upright_odds` says how much likelier an upright picture is than one at any other angle.
     """
 
-    def __init__(self, student: Student, pictures: torch.Tensor) -> None:
+    def __init__(self, student: Student, upright_odds: float) -> None:
         super().__init__()
         self.student = student.eval()
-        with torch.no_grad():
-            features = torch.cat([student(batch).features for batch in pictures.split(32)])
-        variance = features.var(0)
-        self.mean = features.mean(0)
-        self.gain = (variance + _VARIANCE_FLOOR * variance.median()).rsqrt()
         self.near = ((ROLL_ANGLES[:, None] - ROLL_ANGLES).cos() > np.cos(_NEAR)).float()
         self.directions = torch.stack([ROLL_ANGLES.sin(), ROLL_ANGLES.cos()], dim=1)
+        self.log_prior = self.near[0] * float(np.log(upright_odds))
 
     def forward(self, picture: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        answer = self.student(picture)
-        chances = answer.rolls.softmax(1)
+        output = self.student(picture)
+        chances = (output.rolls + self.log_prior).softmax(1)
         likeliest = self.near.index_select(0, (chances @ self.near).argmax(1))
-        return (answer.features - self.mean) * self.gain, (chances * likeliest) @ self.directions
+        return output.embedding, (chances * likeliest) @ self.directions
 
 
-def network_graphs(shipped: Shipped, calibration: torch.Tensor, frames: Sequence[Frame]) -> Graphs:
-    model = converted(shipped, calibration.shape[-1], ["features", "roll"])
+def network_graphs(
+    shipped: Shipped, calibration: Sequence[Picture], frames: Sequence[Frame]
+) -> Graphs:
+    """Convert, quantize on `calibration`, and check against torch on `frames`."""
+    model = converted(shipped, SIZE, ["features", "roll"])
     _pool_in_place(model.graph)
-    int8 = quantized(checked(model, shipped, frames), list(calibration.contiguous().numpy()))
-    _halve_weights(model.graph)
-    return Graphs(checked(model, shipped, frames, _HALF_PRECISION_ERROR), int8)
+    levels = {_first(model.graph, "Conv").input[0]: (-ZERO_LEVEL, 255 - ZERO_LEVEL)}
+    int8 = onnx.load_from_string(
+        quantized(checked(model, shipped, frames), calibration, reduce_range=True, ranges=levels)
+    )
+    _brighten_while_quantizing(int8.graph)
+    _store_compactly(model.graph)
+    return Graphs(checked(model, shipped, frames, _STORAGE_ERROR), finished(int8))
+
+
+def _first(graph: onnx.GraphProto, kind: str) -> onnx.NodeProto:
+    return next(node for node in graph.node if node.op_type == kind)
 
 
 def _pool_in_place(graph: onnx.GraphProto) -> None:
@@ -57,15 +74,38 @@ def _pool_in_place(graph: onnx.GraphProto) -> None:
             del node.input[1:], node.attribute[:]
 
 
-def _halve_weights(graph: onnx.GraphProto) -> None:
-    """They are stored in 16 bits, and the runtime widens them once as it loads."""
-    casts = []
-    for weight in graph.initializer:
-        if weight.data_type == TensorProto.FLOAT and np.prod(weight.dims) > 2000:
-            name, half = weight.name, f"{weight.name}.half"
-            values = numpy_helper.to_array(weight).astype(np.float16)
-            weight.CopyFrom(numpy_helper.from_array(values, half))
-            casts.append(helper.make_node("Cast", [half], [name], to=TensorProto.FLOAT))
-    nodes = [*casts, *graph.node]
+def _brighten_while_quantizing(graph: onnx.GraphProto) -> None:
+    """Quantizing already scales and clips, which saves three passes over the picture."""
+    picture, add = graph.input[0].name, Builder(front := onnx.GraphProto(), "brighten")
+    level = add("Clip", add("ReduceMean", picture, keepdims=0), DIM_LEVEL / MOST_GAIN, DIM_LEVEL)
+    _first(graph, "QuantizeLinear").input[:] = [picture, add("Div", level, DIM_LEVEL)]
+    needed, nodes = {each.name for each in graph.output}, []
+    for node in reversed([*front.node, *graph.node]):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+            nodes.append(node)
+    graph.initializer.extend(front.initializer)
+    del graph.node[:]
+    graph.node.extend(reversed(nodes))
+
+
+def _store_compactly(graph: onnx.GraphProto) -> None:
+    """The runtime widens the weights to float32 once, as it loads them."""
+    widening = []
+    for weight in list(graph.initializer):
+        values, name = numpy_helper.to_array(weight), weight.name
+        if weight.data_type != TensorProto.FLOAT or values.size < _IN_16_BITS:
+            continue
+        if values.size < _IN_8_BITS:
+            stored, wide = values.astype(np.float16), name
+        else:
+            step = np.abs(values).max(axis=(1, 2, 3), keepdims=True) / 127 + 1e-20
+            stored, wide = (values / step).round().astype(np.int8), f"{name}.steps"
+            graph.initializer.append(numpy_helper.from_array(step, f"{name}.step"))
+        weight.CopyFrom(numpy_helper.from_array(stored, f"{name}.stored"))
+        widening.append(helper.make_node("Cast", [weight.name], [wide], to=TensorProto.FLOAT))
+        if wide != name:
+            widening.append(helper.make_node("Mul", [wide, f"{name}.step"], [name]))
+    nodes = [*widening, *graph.node]
     del graph.node[:]
     graph.node.extend(nodes)

@@ -3,27 +3,36 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Self
 
 RECIPE = Path(__file__).with_name("recipe.toml")
 
 
 @dataclass(frozen=True)
+class Shares:
+    """How many of the training views show each condition."""
+
+    rolled: float
+    black_corners: float
+    odd_shape: float
+    night: float
+    colour_cast: float
+    grey: float
+    damaged: float
+    underexposed: float
+    other_sharpness: float
+    text: float
+
+
+@dataclass(frozen=True)
 class Stage:
-    epochs: int
-    learning_rate: float
-    head_learning_rate: float
-    trained: Literal["late layers", "all", "roll"]
-    narrow: dict[str, int]
-    retreat: float
-    rolled_share: float
-    levelled_share: float
-    damaged_share: float
-    grey_share: float
-    pasted_share: float
-    patch_weight: float
-    category_weight: float
-    roll_weight: float
+    pictures: int
+    places_repeats: int
+    steps: int
+    size: int
+    learning_rates: list[float]
+    early_layers: bool
+    shares: Shares
 
 
 @dataclass(frozen=True)
@@ -31,23 +40,29 @@ class ClassifierSettings:
     c: float
     balance: float
     copies: int
+    sure: float
     rejected: float
-    highway_step: int
-    scene8_step: int
 
 
 @dataclass(frozen=True)
 class Recipe:
     seed: int
-    size: int
     batch: int
-    weight_decay: float
+    head_learning_rate: float
+    unseen_categories: list[str]
+    upright_odds: float
+    narrow: dict[str, int]
+    loss_weights: dict[str, float]
     stages: tuple[Stage, ...]
     classifier: ClassifierSettings
 
     @classmethod
-    def read(cls, path: Path) -> "Recipe":
+    def read(cls, path: Path = RECIPE) -> Self:
         table = tomllib.loads(path.read_text(encoding="utf-8"))
-        stages = tuple(Stage(**each) for each in table.pop("stage"))
+        shares = table.pop("shares")
+        stages = tuple(
+            Stage(shares=Shares(**shares | each.pop("shares", {})), **each)
+            for each in table.pop("stage")
+        )
         classifier = ClassifierSettings(**table.pop("classifier"))
         return cls(**table, stages=stages, classifier=classifier)

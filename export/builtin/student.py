@@ -1,73 +1,95 @@
-"""The network that ships: MobileNetV4-small without its head, pooled at every stage."""
+"""The network that ships: MobileNetV4-small, pooled at every stage, with a head of its own."""
 
 from typing import NamedTuple
 
 import timm
 import torch
 from torch import nn
+from torch.nn import functional
 
-from export.builtin.teacher import standardize
+from edgescene.export.recipe import InputScale
 
 STUDENT = "mobilenetv4_conv_small.e2400_r224_in1k"
-STRIDE = 32
+SIZE, STRIDE = 160, 32
 MAP_CHANNELS = 960
-FEATURES = 64 + 96 + 128 + MAP_CHANNELS
+POOLED = 64 + 96 + 128 + MAP_CHANNELS
+HIDDEN, EMBEDDING = 768, 384
 ROLL_ANGLES = torch.arange(36) * (2 * torch.pi / 36)
+_CELLS = SIZE // STRIDE
 
 # A picture darker than this mean level is brightened to it, within reason.
-_DIM_LEVEL = 80.0
-_MOST_GAIN = 6
+DIM_LEVEL = 80.0
+MOST_GAIN = 6
+# One level stands for zero in all channels, so that the 8-bit graph can take levels as they are.
+ZERO_LEVEL = 114
 
 
-class Answer(NamedTuple):
-    features: torch.Tensor
-    last_map: torch.Tensor
-    rolls: torch.Tensor  # a logit for each of ROLL_ANGLES
+class StudentOutput(NamedTuple):
+    embedding: torch.Tensor  # (batch, 384), from which the teachers' are read
+    pooled: torch.Tensor  # (batch, 1248)
+    last_map: torch.Tensor  # (batch, 960, size / 32, size / 32)
+    rolls: torch.Tensor  # a log likelihood for each of ROLL_ANGLES
 
 
 class RollHead(nn.Module):
-    """Reads maps, not pooled features: where the sky is says most about which way is up.
+    """Reads maps as well as pooled features: where the sky is says most about which way is up.
 
     It scores angles, since a corridor may be upright or upside down but not halfway between.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = _pointwise(96, 32)
-        self.coarse = _pointwise(128, 64)
-        self.scores = nn.Linear((32 + 64) * 5 * 5, len(ROLL_ANGLES))
+        self.fine = nn.Sequential(nn.Conv2d(96, 64, 2, 2, bias=False), nn.BatchNorm2d(64))
+        self.coarse = nn.Sequential(nn.Conv2d(128, 64, 1, bias=False), nn.BatchNorm2d(64))
+        self.of_maps = nn.Conv2d(64, len(ROLL_ANGLES), _CELLS)
+        self.of_hidden = nn.Conv2d(HIDDEN, len(ROLL_ANGLES), 1)
 
-    def forward(self, fine: torch.Tensor, coarse: torch.Tensor) -> torch.Tensor:
-        both = torch.cat([nn.functional.avg_pool2d(self.fine(fine), 2), self.coarse(coarse)], 1)
-        scores: torch.Tensor = self.scores(
-            nn.functional.dropout(both.flatten(1), 0.2, self.training)
-        )
-        return scores
+    def forward(
+        self, fine: torch.Tensor, coarse: torch.Tensor, hidden: torch.Tensor
+    ) -> torch.Tensor:
+        maps = functional.relu(self.fine(fine) + self.coarse(coarse))
+        if maps.shape[-1] != _CELLS:  # while it trains on smaller pictures
+            maps = functional.interpolate(maps, _CELLS, mode="bilinear")
+        scores: torch.Tensor = self.of_maps(maps) + self.of_hidden(hidden)
+        return scores.flatten(1)
 
 
 class Student(nn.Module):
-    """Takes RGB pictures in 0..255.
-
-    The stock head holds half of the weights and serves ImageNet's classes, so it is left out.
-    """
+    """Takes RGB pictures in 0..255. Its head is of convolutions, so that it runs in 8 bits too."""
 
     def __init__(self) -> None:
         super().__init__()
         stock = timm.create_model(STUDENT, pretrained=True)
         stages = list(stock.get_submodule("blocks").children())
         self.stem = nn.Sequential(stock.get_submodule("conv_stem"), stock.get_submodule("bn1"))
+        _take_levels(*self.stem)
         self.early = nn.Sequential(*stages[:2])
         self.late = nn.ModuleList(stages[2:])
+        self.pooled_norm = nn.BatchNorm2d(POOLED, affine=False)
+        self.hidden = _pointwise(POOLED, HIDDEN)
+        self.embed = nn.Sequential(
+            nn.Conv2d(HIDDEN, EMBEDDING, 1, bias=False), nn.BatchNorm2d(EMBEDDING, affine=False)
+        )
         self.roll = RollHead()
 
-    def forward(self, pictures: torch.Tensor) -> Answer:
+    def forward(self, pictures: torch.Tensor) -> StudentOutput:
         level = pictures.mean((2, 3), keepdim=True).sum(1, keepdim=True) / 3
-        gain = _DIM_LEVEL / level.clamp(_DIM_LEVEL / _MOST_GAIN, _DIM_LEVEL)
-        maps = [self.early(self.stem(standardize(pictures, gain)))]
+        gain = DIM_LEVEL / level.clamp(DIM_LEVEL / MOST_GAIN, DIM_LEVEL)
+        maps = [self.early(self.stem((pictures * gain).clamp_(max=255).sub_(ZERO_LEVEL)))]
         for stage in self.late:
             maps.append(stage(maps[-1]))
-        pooled = [each.mean((2, 3), keepdim=True) for each in maps]
-        return Answer(torch.cat(pooled, dim=1).flatten(1), maps[-1], self.roll(maps[1], maps[2]))
+        pooled = self.pooled_norm(torch.cat([each.mean((2, 3), keepdim=True) for each in maps], 1))
+        hidden = self.hidden(pooled)
+        rolls = self.roll(maps[1], maps[2], hidden)
+        return StudentOutput(self.embed(hidden).flatten(1), pooled.flatten(1), maps[-1], rolls)
+
+
+@torch.no_grad()
+def _take_levels(convolution: nn.Module, norm: nn.Module) -> None:
+    """Fold ImageNet's mean and deviation into the first layer."""
+    mean, std = (255 * torch.tensor(each) for each in (InputScale.mean, InputScale.deviation))
+    weight = convolution.get_parameter("weight").div_(std.view(1, 3, 1, 1))
+    norm.get_buffer("running_mean").add_(weight.sum((2, 3)) @ (mean - ZERO_LEVEL))
 
 
 def _pointwise(inputs: int, outputs: int) -> nn.Module:

@@ -1,0 +1,87 @@
+"""From the trained student to the files that ship."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from edgescene.atomic import replacing
+from edgescene.export.graphs import OLDEST_RUNTIME
+from edgescene.features.network import Network
+from edgescene.model.archive import Archive, write_archive
+from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
+from edgescene.model.model import Model
+from edgescene.normalize.methods import DEFAULT_NORMALIZER
+from edgescene.sources.frame import Frame
+from export.builtin import classifier
+from export.builtin.network_graph import Shipped, network_graphs
+from export.builtin.photographs import photographs
+from export.builtin.recipe import Recipe
+from export.builtin.student import SIZE, Student
+from export.builtin.training_set import TrainingSet
+
+_ENTRY = NetworkEntry(
+    "builtin",
+    "timm/mobilenetv4_conv_small.e2400_r224_in1k, distilled from google/siglip-base-patch16-224 and"
+    " facebook/dinov2-small on Places pictures and others (for non-commercial research and"
+    " education)",
+    Preprocessing(SIZE),
+    has_int8=True,
+    int8_reduced_range=True,
+    tells_upside_down=True,
+)
+_RIDGE = 100.0
+
+
+def write_model(
+    student: Student,
+    pictures: TrainingSet,
+    recipe: Recipe,
+    data: Path,
+    more: Path,
+    output: Path,
+    jobs: int,
+) -> None:
+    """Write the model file, and beside it the map from its features to SigLIP's embedding."""
+    labels = pictures.labels
+    # The ranges of the 8-bit graph must also hold rolled, dim and grey pictures.
+    varied = next(pictures.batches(recipe.stages[-1], 0)).pictures.contiguous().numpy()
+    plain = pictures.sample(len(varied), SIZE).contiguous().numpy()
+    calibration = [each for pair in zip(varied, plain, strict=True) for each in pair]
+    frames = [Frame.from_rgb(each) for each in pictures.pixels[:12]]
+    graphs = network_graphs(Shipped(student, recipe.upright_odds), calibration, frames)
+
+    network = Network(graphs.chosen(int8=True), reduced_range=True)
+    train = classifier.training_examples(network, pictures, recipe, jobs)
+    tune = classifier.held_out_examples(network, labels.labelled(photographs(data, more, "tune")))
+    svm = classifier.fit_classifier(train, tune, labels, recipe).graph(len(labels.names))
+    manifest = Manifest(
+        labels=labels.names,
+        settings={name: labels.settings[name] for name in labels.names},
+        setting_votes=1,
+        networks=(_ENTRY,),
+        normalize=DEFAULT_NORMALIZER,
+        blank_is_unknown=True,
+        classifier=f"linear SVM, one against all, C={recipe.classifier.c:g}, calibrated by Platt's method",
+        accuracy=None,
+        oldest_runtime=OLDEST_RUNTIME,
+    )
+    model = Model(Archive(manifest, (graphs,), svm))
+    test = labels.labelled(photographs(data, more, "test"))
+    hits = [model.classify(file).top(1)[0].label == label for file, label in test.items()]
+    accuracy = Accuracy(float(np.mean(hits)), len(hits), "Places365 and MiniPlaces, unseen")
+    with replacing(output) as draft:
+        write_archive(
+            draft, Archive(dataclasses.replace(manifest, accuracy=accuracy), (graphs,), svm)
+        )
+    _write_siglip_read_out(model, pictures, output.with_name(f"{output.stem}-siglip.npy"))
+
+
+def _write_siglip_read_out(model: Model, pictures: TrainingSet, path: Path) -> None:
+    """Rows of weights, one for each feature, and a last row of intercepts."""
+    frames = map(Frame.from_rgb, pictures.pixels[::2])
+    features = [model.observer.look(frame, roll=0).features[0] for frame in frames]
+    ridge = Ridge(_RIDGE).fit(features, pictures.siglip[::2].numpy())
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.save(file, np.vstack([ridge.coef_.T, ridge.intercept_]).astype(np.float16))
