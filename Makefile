@@ -1,7 +1,7 @@
 # Every target installs what it needs into .venv first.
 PYTHON ?= python3
 BIN := .venv/bin
-BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*)
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*.* cython_ext/*/*)
 # The pictures for `make model` and `make bench`. docs/model.md gives the layout.
 DATA ?= ../shared/data
 MORE ?= ../more

@@ -17,8 +17,8 @@ from benchmarks import (
     teaching,
     video,
 )
-from edgescene.sources.images import read_image
-from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.sources.images.reader import read_image
+from edgescene.sources.live.demo import PHOTOGRAPH
 
 photograph = read_image(PHOTOGRAPH).planes[0]
 frame = cv2.resize(photograph, (640, 480))

@@ -25,7 +25,7 @@ _LOOP = """
 import sys, cv2, numpy as np
 from edgescene.features.session import Session
 from edgescene.model import archive, model
-from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.sources.live.demo import PHOTOGRAPH
 kind, count = sys.argv[1], int(sys.argv[2])
 cv2.setNumThreads(1)
 frame = cv2.resize(cv2.imread(str(PHOTOGRAPH)), (640, 480))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.timing import interleaved, report
-from edgescene.cache import cache_folder
-from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.sources.live.demo import PHOTOGRAPH
+from edgescene.util.cache import cache_folder
 
 _EDGESCENE = sys.executable, "-m", "edgescene"
 # A fresh parent, because a child's peak memory starts from that of the process that forked it.

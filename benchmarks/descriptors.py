@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks import peer
 from benchmarks.timing import interleaved, report
-from edgescene.export.dictionaries import learnt
+from edgescene.export.data.codebooks import learnt
 from edgescene.features.classic import gist, lbp
 from edgescene.features.encoders import ScSpm
 from edgescene.features.grey import grey_square

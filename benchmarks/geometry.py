@@ -14,19 +14,19 @@ from PIL import Image
 
 import edgescene
 from benchmarks import peer
+from benchmarks.normalization_metrics import agreement, best_match, in_grey, separability
 from benchmarks.timing import interleaved, report
 from edgescene import Frame
+from edgescene.core.homography import SYMMETRIES, through, whole
 from edgescene.evaluate import distortions
 from edgescene.evaluate.evaluation import evaluate_recipe
-from edgescene.evaluate.normalization import agreement, best_match, in_grey, separability
 from edgescene.export.recipe import Recipe
 from edgescene.normalize.methods import NORMALIZERS
-from edgescene.normalize.projective import projective_views
+from edgescene.normalize.published.projective import projective_views
 from edgescene.normalize.resample import rendered, resample_each
-from edgescene.normalize.views import SYMMETRIES, through, whole
-from edgescene.sources.images import read_image
-from edgescene.sources.sample import PHOTOGRAPH
-from edgescene.sources.video import Video
+from edgescene.sources.images.reader import read_image
+from edgescene.sources.live.demo import PHOTOGRAPH
+from edgescene.sources.video.reader import Video
 
 _IMAGES = Path(__file__).parents[1] / "docs/images"
 _SETS = ("scene15", "mnist", "coil100", "orl")

@@ -6,9 +6,9 @@ from skimage.measure import moments_central
 
 from benchmarks.timing import interleaved, report
 from edgescene import Frame
-from edgescene.normalize.affine import affine_matrices
+from edgescene.core.homography import rolled, whole
+from edgescene.normalize.published.affine import affine_matrices
 from edgescene.normalize.resample import resample
-from edgescene.normalize.views import rolled, whole
 
 _SIZE = 160
 _MEAN, _DEVIATION = np.float32([123.7, 116.3, 103.5]), np.float32([58.4, 57.1, 57.4])

@@ -12,7 +12,7 @@ import numpy as np
 import edgescene
 from benchmarks import peer
 from edgescene.device.loop import watch
-from edgescene.export import damage
+from edgescene.export.data import corruptions
 
 _FRAMES, _PERIOD = 75, 0.2
 
@@ -22,7 +22,7 @@ def cpu_share(data: Path) -> None:
         frames = itertools.islice(clip.decode(video=0), 0, 6 * _FRAMES, 6)
         moving = [each.reformat(640, 480, "bgr24").to_ndarray() for each in frames]
     random = np.random.default_rng(0)
-    still = [damage.dim(moving[0], 1, 5, random) for _ in moving]
+    still = [corruptions.dim(moving[0], 1, 5, random) for _ in moving]
     model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
     print(f"\nCPU milliseconds a frame{'':6}peer    ours   share")
     for name, pictures in (("moving", moving), ("still, with sensor noise", still)):

@@ -11,10 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from edgescene import cache
 from edgescene.export.recipe import InputScale
 from edgescene.features.session import Session
-from edgescene.parallel import cores, threaded
+from edgescene.util import cache
+from edgescene.util.parallel import cores, threaded
 
 MOBILENET, RESNET = "mobilenetv4_conv_small.e2400_r224_in1k", "resnet18.a1_in1k"
 _SIZE = 224

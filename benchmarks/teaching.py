@@ -19,15 +19,15 @@ import edgescene
 from benchmarks import footage, peer
 from benchmarks.commands import cost
 from edgescene.evaluate.distortions import distortion
-from edgescene.export.classifier import train
-from edgescene.export.dataset import Source
-from edgescene.export.examples import Describer, Example
-from edgescene.export.material import Skipped, describer_of
-from edgescene.export.networks.choose import networks_for
+from edgescene.export.backbones.registry import networks_for
+from edgescene.export.data.dataset import Source
+from edgescene.export.data.extraction import Describer, Example
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm import Design
-from edgescene.parallel import cores
-from edgescene.sources.images import read_image
+from edgescene.export.svm.estimator import Design
+from edgescene.export.svm.selection import train
+from edgescene.export.training_set import Skipped, describer_of
+from edgescene.sources.images.reader import read_image
+from edgescene.util.parallel import cores
 from export.builtin import places
 from export.builtin.labels import Labels
 from export.builtin.recipe import Recipe as BuiltinRecipe

@@ -10,7 +10,7 @@ import numpy as np
 import edgescene
 from benchmarks import footage, peer
 from benchmarks.commands import cost
-from edgescene.cache import cache_folder
+from edgescene.util.cache import cache_folder
 
 _H264 = {"preset": "veryfast", "b": "8M", "sc_threshold": "0"}
 _HEVC = {"preset": "ultrafast", "b": "5M"}

@@ -1,5 +1,7 @@
 """The names that `import edgescene` offers."""
 
+from edgescene.core.frame import Frame
+from edgescene.core.mount import Mount
 from edgescene.device.loop import Reading, events
 from edgescene.errors import (
     CameraError,
@@ -12,8 +14,6 @@ from edgescene.errors import (
 )
 from edgescene.model.model import Model, load
 from edgescene.model.prediction import UNKNOWN, Guess, Prediction, Segment
-from edgescene.normalize.mount import Mount
-from edgescene.sources.frame import Frame
 
 __all__ = [
     "UNKNOWN",

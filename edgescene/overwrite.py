@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from edgescene.atomic import cannot_write
 from edgescene.errors import OverwriteError
-from edgescene.sources.files import has_media_name
+from edgescene.sources.discovery import has_media_name
+from edgescene.util.atomic import cannot_write
 
 _START = 4096  # bytes that tell what a file is
 _PLACEHOLDER = re.compile(rb"[^\n]{0,40}\n?")  # such as `echo > results.csv` leaves

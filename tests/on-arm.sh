@@ -19,7 +19,9 @@ for release in ${releases:-bookworm trixie}; do
         for cpu in cortex-a72 cortex-a76; do
             echo "$release on $cpu"
             "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider \
-                tests/test_{resample,affine,outline,mount,model,live,timeline,descriptors,encoders}.py \
+                tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
+                tests/model/test_model.py tests/sources/test_live.py tests/timeline/test_timeline.py \
+                tests/features/test_{descriptors,encoders}.py \
                 -k 'not options_reach'
         done
     )

@@ -19,8 +19,8 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_sample_image
 
+from edgescene.core.homography import whole
 from edgescene.normalize.resample import resample
-from edgescene.normalize.views import whole
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

@@ -9,11 +9,11 @@ import pytest
 
 from edgescene import Frame
 from edgescene.device.loop import watch
-from edgescene.pages import jpeg
 from edgescene.service.status import Status
-from edgescene.sources.pace import Pace
-from edgescene.sources.recovery import Patience, kept_going
-from edgescene.sources.stream import Stream
+from edgescene.sources.live.network.stream import Stream
+from edgescene.sources.live.pace import Pace
+from edgescene.sources.live.reconnect import Patience, kept_going
+from edgescene.util.html import jpeg
 from tests.support import FLOWER, PALACE
 
 pytestmark = pytest.mark.system

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from edgescene import EdgesceneError
-from edgescene.export.label_table import read_label_table
+from edgescene.core.lens import Calibration
+from edgescene.export.data.label_table import read_label_table
 from edgescene.export.recipe import Recipe
-from edgescene.normalize.lens import Calibration
 from edgescene.service.settings import Settings
-from edgescene.sources.toml import read_toml
+from edgescene.util.config import read_toml
 from tests.support import ROOT
-from tests.test_typed_files import CLEAN
+from tests.util.test_typed_files import CLEAN
 
 LENS = """image_width: 640
 image_height: 480

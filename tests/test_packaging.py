@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 
 import edgescene
 from edgescene.errors import CameraError
-from edgescene.sources import picamera
+from edgescene.sources.live import picamera
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 BOOKWORM = {"platform_machine": "aarch64", "python_version": "3.11"}

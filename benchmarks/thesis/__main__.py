@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.thesis import page, published, results
 from benchmarks.thesis.plan import Question, Training, plan
 from benchmarks.thesis.trial import Trial
-from edgescene.export.folds import FOLDS
-from edgescene.parallel import cores
+from edgescene.export.svm.folds import FOLDS
+from edgescene.util.parallel import cores
 
 
 def measure(training: Training, questions: list[Question], folder: Path, file: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.thesis import plots, published
 from benchmarks.thesis.plan import NOISES, Question, Training, best_kernel
 from benchmarks.thesis.results import Results
-from edgescene.export.folds import FOLDS
+from edgescene.export.svm.folds import FOLDS
 
 _TITLES = {"scene15": "15-scene", "scene8": "8-scene", "indoor67": "Indoor-67", "sun397": "SUN397"}
 _NOT_RUN = "not run"

@@ -9,21 +9,21 @@ import numpy as np
 
 from benchmarks.thesis import datasets
 from benchmarks.thesis.plan import Question, Training
+from edgescene.core.frame import Frame
+from edgescene.core.homography import whole
 from edgescene.evaluate.distortions import distortion
-from edgescene.evaluate.measures import separability
-from edgescene.export import damage
-from edgescene.export.classifier import Classifier, pick, train
-from edgescene.export.dataset import Source
-from edgescene.export.encoding import Encoding
-from edgescene.export.examples import Change, Describer, Example
-from edgescene.export.material import Skipped, describer_of
-from edgescene.export.networks.choose import networks_for
+from edgescene.evaluate.metrics import separability
+from edgescene.export.backbones.registry import networks_for
+from edgescene.export.data import corruptions
+from edgescene.export.data.dataset import Source
+from edgescene.export.data.encoding import Encoding
+from edgescene.export.data.extraction import Change, Describer, Example
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm import Design
-from edgescene.features.observer import Observer
+from edgescene.export.svm.estimator import Design
+from edgescene.export.svm.selection import Classifier, pick, train
+from edgescene.export.training_set import Skipped, describer_of
+from edgescene.features.extractor import Observer
 from edgescene.normalize.resample import upright_pixels
-from edgescene.normalize.views import whole
-from edgescene.sources.frame import Frame
 
 _TOO_WIDE_FOR_EVERY_VIEW = 20_000
 
@@ -109,7 +109,7 @@ def _describer(network: str, method: str, kind: str | float | None) -> Describer
 def _noise(deviation: float) -> Change:
     def apply(frame: Frame, random: np.random.Generator) -> Frame:
         grey = upright_pixels(frame, 640).mean(axis=2).astype(np.uint8)
-        return Frame.from_rgb(damage.dim(grey, 1, 255 * deviation, random))
+        return Frame.from_rgb(corruptions.dim(grey, 1, 255 * deviation, random))
 
     return Change(f"noise of {deviation}", apply)
 

@@ -14,7 +14,7 @@ from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import Model
-from edgescene.parallel import Pending, in_order
+from edgescene.util.parallel import Pending, in_order
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from edgescene.atomic import cannot_write, replacing
 from edgescene.batch.job import Job
 from edgescene.batch.journal import Journal
+from edgescene.util.atomic import cannot_write, replacing
 
 
 @contextmanager

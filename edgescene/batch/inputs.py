@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgescene.errors import InputError
-from edgescene.sources.files import PassedOver, find_media
+from edgescene.sources.discovery import PassedOver, find_media
 
 STANDARD_INPUT = Path("-")
 _LARGEST_FRAME = 2**24  # bytes

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
 from edgescene.model.model import Model
-from edgescene.normalize.mount import Mount
 from edgescene.outputs.records import Record, image_record, segment_record
-from edgescene.sources.files import is_still
+from edgescene.sources.discovery import is_still
 
 if TYPE_CHECKING:
-    from edgescene.sources.video import Video
+    from edgescene.sources.video.reader import Video
 
 
 class Outcome(NamedTuple):
@@ -56,7 +56,7 @@ class Job:
 
     def video(self, path: Path, fps: float) -> "Video":
         """Open a video again, once it is classified and all has been said about it."""
-        from edgescene.sources.video import Video  # FFmpeg is slow to load
+        from edgescene.sources.video.reader import Video  # FFmpeg is slow to load
 
         return Video(path, fps, track=self.track, is_known=True)
 

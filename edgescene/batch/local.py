@@ -10,7 +10,7 @@ from pathlib import Path
 from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.model.model import Model
-from edgescene.parallel import threaded
+from edgescene.util.parallel import threaded
 
 _AHEAD = 2000  # files; a long video must not idle the other threads, and results are small
 

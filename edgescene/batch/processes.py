@@ -14,7 +14,7 @@ from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import Model
-from edgescene.parallel import in_order
+from edgescene.util.parallel import in_order
 
 _AT_ONCE = 16  # pictures
 _job: Job  # in a worker, as is the model

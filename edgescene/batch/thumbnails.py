@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from edgescene.batch.inputs import Inputs
 from edgescene.batch.job import Job
+from edgescene.core.frame import Frame
 from edgescene.errors import InputError
-from edgescene.normalize.detail import read_enough
 from edgescene.outputs.records import Record
-from edgescene.sources.frame import Frame
+from edgescene.sources.loading import read_enough
 
 log = logging.getLogger(__name__)
 _MISSING = "the report lacks a thumbnail: %s"
@@ -17,7 +17,7 @@ _MISSING = "the report lacks a thumbnail: %s"
 def thumbnail_frames(job: Job, inputs: Inputs, records: list[Record]) -> Iterator[Frame | None]:
     """A frame for each of some pictures' records, or of one video's. None if it cannot be read."""
     if records and "start" in records[0]:
-        from edgescene.sources.glimpses import glimpses  # FFmpeg is slow to load
+        from edgescene.sources.video.thumbnails import glimpses  # FFmpeg is slow to load
 
         spans = [(each["start"], each["end"]) for each in records]
         try:

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from edgescene.atomic import make_folder
 from edgescene.batch.job import Job
 from edgescene.errors import SettingsError
 from edgescene.outputs import clips
-from edgescene.outputs.movie import CONTAINERS
 from edgescene.outputs.records import Record
+from edgescene.outputs.video_writer import CONTAINERS
 from edgescene.overwrite import Guard
-from edgescene.sources.files import has_media_name
+from edgescene.sources.discovery import has_media_name
+from edgescene.util.atomic import make_folder
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ import typer
 
 from edgescene.cli import options
 from edgescene.model.model import load
-from edgescene.outputs.text import for_terminal
+from edgescene.util.escape import for_terminal
 
 
 def bench(

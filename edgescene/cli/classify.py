@@ -26,10 +26,10 @@ from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
 from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, writing
 from edgescene.overwrite import RESULTS, Guard
-from edgescene.parallel import cores
-from edgescene.sources.files import has_image_name, is_still
-from edgescene.sources.toml import nearest
+from edgescene.sources.discovery import has_image_name, is_still
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
+from edgescene.util.config import nearest
+from edgescene.util.parallel import cores
 
 if TYPE_CHECKING:
     from edgescene.batch.videos import VideoOutputs

@@ -9,11 +9,11 @@ from edgescene.cli.footer import Footer, erase
 from edgescene.device.loop import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
 from edgescene.outputs.table import live_table
-from edgescene.outputs.text import for_terminal
 from edgescene.outputs.writers import jsonl_writer
-from edgescene.service.relay import Relay
+from edgescene.service.background_queue import Relay
 from edgescene.service.settings import Settings
-from edgescene.sources.pace import Rate
+from edgescene.sources.live.pace import Rate
+from edgescene.util.escape import for_terminal
 
 _WAITING_LINES = 1000
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from edgescene.cli import options, source_options
-from edgescene.outputs.text import for_terminal
-from edgescene.sources.pace import DEFAULT_FPS
+from edgescene.sources.live.pace import DEFAULT_FPS
+from edgescene.util.escape import for_terminal
 
 _MARKS = {True: "ok", False: "FAILED", None: "-"}
 

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from edgescene.atomic import replacing
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.errors import needing_extra
-from edgescene.outputs.text import for_terminal
 from edgescene.overwrite import REPORT, Guard
+from edgescene.util.atomic import replacing
+from edgescene.util.escape import for_terminal
 
 
 def evaluate(

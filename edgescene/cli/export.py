@@ -8,10 +8,10 @@ import typer
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
 from edgescene.errors import needing_extra
-from edgescene.outputs.text import for_terminal
+from edgescene.util.escape import for_terminal
 
 if TYPE_CHECKING:
-    from edgescene.export.int8_trial import Int8Trial
+    from edgescene.export.quantize.compare import Int8Trial
     from edgescene.export.teach import Report
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Self
 
-from edgescene.outputs.text import for_terminal
+from edgescene.util.escape import for_terminal
 
 _ERASE_LINE = "\r\x1b[K"
 _NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"

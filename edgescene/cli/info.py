@@ -10,7 +10,7 @@ from edgescene.cli import options
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.manifest import NetworkEntry
 from edgescene.model.model import Model, load
-from edgescene.outputs.text import for_terminal
+from edgescene.util.escape import for_terminal
 from edgescene.version import __version__
 
 

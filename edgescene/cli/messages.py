@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from edgescene.cli.footer import erase
-from edgescene.outputs.text import for_terminal
+from edgescene.util.escape import for_terminal
 
 
 def complain(message: object) -> None:

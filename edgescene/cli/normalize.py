@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from edgescene.atomic import make_folder
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.errors import InputError
 from edgescene.model.model import load
 from edgescene.overwrite import Guard
-from edgescene.sources.files import PassedOver, find_media, is_still
+from edgescene.sources.discovery import PassedOver, find_media, is_still
+from edgescene.util.atomic import make_folder
 
 
 def normalize(
@@ -45,7 +45,7 @@ def normalize(
     lens: options.Lens = None,
 ) -> None:
     """Undo tilt and distortion, and save what the network would see."""
-    from edgescene.outputs.normalized import Normalized, check_name, output_name  # loads FFmpeg
+    from edgescene.batch.normalizing import Normalized, check_name, output_name  # loads FFmpeg
 
     found = find_media(source, passed_over := PassedOver())
     files = [each for each in found if isinstance(each, Path)]

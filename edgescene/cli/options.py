@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from edgescene.cli.messages import wrong_usage
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.normalize.methods import NORMALIZERS
-from edgescene.normalize.mount import NO_MOUNT, Mount
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

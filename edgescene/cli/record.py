@@ -11,8 +11,8 @@ from edgescene.cli.footer import Footer
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.device import recording
 from edgescene.errors import CameraError
-from edgescene.outputs.text import for_terminal
 from edgescene.service.settings import Settings
+from edgescene.util.escape import for_terminal
 
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
 

@@ -11,8 +11,8 @@ from edgescene.cli import options, source_options
 from edgescene.cli.console import Console
 from edgescene.device.loop import watch
 from edgescene.model.model import load
-from edgescene.service.outlets import open_outlets
 from edgescene.service.settings import Settings
+from edgescene.service.sinks import open_outlets
 
 
 class Format(StrEnum):

@@ -11,9 +11,9 @@ from edgescene.cli import options
 from edgescene.cli.messages import complain, wrong_usage
 from edgescene.service.settings import Settings
 from edgescene.sources import live
-from edgescene.sources.feed import LiveFeed
-from edgescene.sources.pace import Pace
-from edgescene.sources.toml import read_toml
+from edgescene.sources.live.feed import LiveFeed
+from edgescene.sources.live.pace import Pace
+from edgescene.util.config import read_toml
 
 Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
 Source = Annotated[

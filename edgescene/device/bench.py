@@ -8,17 +8,17 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from edgescene.core.frame import Frame, YuvCoding
+from edgescene.core.homography import levelled, whole
 from edgescene.device.doctor import temperature
 from edgescene.features.grey import greys_of
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.model import Model
-from edgescene.normalize.likeness import thumbnail
 from edgescene.normalize.methods import normalizer
-from edgescene.normalize.views import levelled, whole
-from edgescene.parallel import cores
-from edgescene.sources.camera import board_name
-from edgescene.sources.frame import Frame, YuvCoding
-from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.normalize.similarity import thumbnail
+from edgescene.sources.live.autodetect import board_name
+from edgescene.sources.live.demo import PHOTOGRAPH
+from edgescene.util.parallel import cores
 from edgescene.version import __version__
 
 _SECONDS_A_STAGE, _LEAST_ROUNDS = 0.4, 10

@@ -10,12 +10,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from edgescene.core.frame import Frame
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import load
-from edgescene.normalize.likeness import shows_nothing, thumbnail
-from edgescene.sources.feed import LiveFeed
-from edgescene.sources.frame import Frame
-from edgescene.sources.sample import PHOTOGRAPH
+from edgescene.normalize.similarity import shows_nothing, thumbnail
+from edgescene.sources.live.demo import PHOTOGRAPH
+from edgescene.sources.live.feed import LiveFeed
 
 TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
 _OLDEST = {"av": (14, 1), "numpy": (1, 24), "onnxruntime": (1, 22), "pillow": (11, 3)}

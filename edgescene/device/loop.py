@@ -7,13 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from edgescene.device.thrift import Thrift
+from edgescene.core.frame import Frame
+from edgescene.device.motion_gate import Thrift
 from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction, Setting
 from edgescene.sources import live
-from edgescene.sources.feed import LiveFeed, Offline
-from edgescene.sources.frame import Frame
-from edgescene.sources.pace import DEFAULT_FPS, Pace
+from edgescene.sources.live.feed import LiveFeed, Offline
+from edgescene.sources.live.pace import DEFAULT_FPS, Pace
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother, checked_min_scene
 
 

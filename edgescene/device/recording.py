@@ -5,16 +5,16 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from edgescene.atomic import replacing
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import OutputError
 from edgescene.model.prediction import UNKNOWN
-from edgescene.normalize.likeness import Collection, shows_nothing, thumbnail
-from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.normalize.resample import upright_pixels
+from edgescene.normalize.similarity import Collection, shows_nothing, thumbnail
 from edgescene.overwrite import Guard
-from edgescene.pages import jpeg
-from edgescene.sources.feed import LiveFeed, Offline
-from edgescene.sources.files import RECORDING_PREFIX
+from edgescene.sources.discovery import RECORDING_PREFIX
+from edgescene.sources.live.feed import LiveFeed, Offline
+from edgescene.util.atomic import replacing
+from edgescene.util.html import jpeg
 
 _LONGEST_SIDE = 640
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
-from edgescene.evaluate.measures import reliability
-from edgescene.export.calibration import Scores
-from edgescene.export.folds import Indices
+from edgescene.evaluate.metrics import reliability
+from edgescene.export.svm.calibration import Scores
+from edgescene.export.svm.folds import Indices
 
 _BLUE = "#1f6fb2"
 

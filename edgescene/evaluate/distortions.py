@@ -7,13 +7,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edgescene.export import damage
-from edgescene.export.examples import Change
-from edgescene.normalize.moments import rotation
+from edgescene.core.frame import Frame, Matrix, Pixels
+from edgescene.core.homography import CORNERS, box, mapped, rolled, through, whole
+from edgescene.export.data import corruptions
+from edgescene.export.data.extraction import Change
+from edgescene.normalize.published.moments import rotation
 from edgescene.normalize.resample import upright_pixels
-from edgescene.normalize.views import CORNERS, box, mapped, rolled, through, whole
-from edgescene.sources.frame import Frame, Matrix, Pixels
-from edgescene.sources.toml import nearest
+from edgescene.util.config import nearest
 
 Random = np.random.Generator
 _LEAST_DETERMINANT = 0.3
@@ -52,9 +52,9 @@ def noise(pixels: Pixels, random: Random, deviation: float = 0.1) -> Distorted:
     """A grey picture gets grey noise, which is the harder kind."""
     canvas, true_view = affine(pixels, random)
     if (pixels == pixels[..., :1]).all():
-        grey = damage.dim(canvas[..., 0], 1, 255 * deviation, random)
+        grey = corruptions.dim(canvas[..., 0], 1, 255 * deviation, random)
         return Distorted(np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8), true_view)
-    return Distorted(damage.dim(canvas, 1, 255 * deviation, random), true_view)
+    return Distorted(corruptions.dim(canvas, 1, 255 * deviation, random), true_view)
 
 
 def roll(pixels: Pixels, random: Random) -> Distorted:
@@ -76,9 +76,9 @@ DISTORTIONS: dict[str, Callable[[Pixels, Random], Distorted]] = {
     "noise": noise,
     "roll": roll,
     "centre": centre,
-    "dim": _in_place(lambda pixels, random: damage.dim(pixels, 0.25, 5, random)),
-    "blur": _in_place(lambda pixels, random: damage.motion_blur(pixels, 0.04, random)),
-    "jpeg": _in_place(lambda pixels, _: damage.jpeg(pixels, 10)),
+    "dim": _in_place(lambda pixels, random: corruptions.dim(pixels, 0.25, 5, random)),
+    "blur": _in_place(lambda pixels, random: corruptions.motion_blur(pixels, 0.04, random)),
+    "jpeg": _in_place(lambda pixels, _: corruptions.jpeg(pixels, 10)),
 }
 
 

@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, SettingsError
-from edgescene.evaluate import measures
+from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import distortion
-from edgescene.export.dataset import Source, announce, read_dataset
-from edgescene.export.examples import Change, Describer, Example, Progress
-from edgescene.export.folds import FOLDS, Indices
-from edgescene.export.labels import label_key
-from edgescene.export.material import Skipped, describer_like, gather, thread_count
+from edgescene.export.data.dataset import Source, announce, read_dataset
+from edgescene.export.data.extraction import Change, Describer, Example, Progress
+from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
-from edgescene.export.validation import HELD_OUT, Answers, cross_validate
+from edgescene.export.svm.folds import FOLDS, Indices
+from edgescene.export.svm.validation import HELD_OUT, Answers, cross_validate
+from edgescene.export.training_set import Skipped, describer_like, gather, thread_count
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
-from edgescene.normalize.mount import NO_MOUNT, Mount
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +56,12 @@ class Evaluation:
     def summary(self) -> dict[str, Any]:
         """As `evaluate --format json` prints it."""
         scored = self.classes, self.answers.probabilities
-        labels = measures.by_label(*scored)
+        labels = metrics.by_label(*scored)
         untaught = [each for answers in self.untaught.values() for each in answers]
         return {
-            **measures.overall(*scored),
-            "spread": measures.spread(*scored, self.answers.folds),
-            "calibration_error": measures.calibration_error(*scored),
+            **metrics.overall(*scored),
+            "spread": metrics.spread(*scored, self.answers.folds),
+            "calibration_error": metrics.calibration_error(*scored),
             "taught_rejected": float(self.answers.unknown.mean()),
             "untaught_rejected": float(np.mean(untaught)) if untaught else None,
             "pictures": len(self.classes),

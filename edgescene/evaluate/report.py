@@ -5,12 +5,12 @@ from html import escape
 
 import numpy as np
 
-from edgescene import pages
 from edgescene.evaluate.charts import calibration_chart, roc_chart
 from edgescene.evaluate.evaluation import Evaluation
 from edgescene.evaluate.wording import headline, overall_rows, percent
-from edgescene.export.material import Skipped
+from edgescene.export.training_set import Skipped
 from edgescene.normalize.resample import upright_pixels
+from edgescene.util import html
 
 _MISTAKES = 20
 _LARGEST_MATRIX = 60  # labels; of more, those that are confused most
@@ -26,7 +26,7 @@ def html_report(result: Evaluation, *others: Evaluation) -> str:
     body = _section(result)
     for other in others:
         body += [f"<h1>{escape(_title(other))}</h1>", *_section(other)]
-    return pages.page(_title(result), body, _STYLE)
+    return html.page(_title(result), body, _STYLE)
 
 
 def _title(result: Evaluation) -> str:
@@ -44,11 +44,11 @@ def _section(result: Evaluation) -> list[str]:
     return [
         f"<p>{escape(headline(summary))}. ± is the standard deviation over five parts.</p>",
         '<div class="row">',
-        pages.table([], overall_rows(summary).items()),
+        html.table([], overall_rows(summary).items()),
         _figure(roc_chart(*scored), "ROC curves of the labels, and their mean"),
         _figure(calibration_chart(*scored), "Calibration: a larger dot has more pictures"),
         "</div><h2>By label</h2>",
-        pages.table(["Label", "Pictures", "Precision", "Recall", "F-measure", "AUC"], by_label),
+        html.table(["Label", "Pictures", "Precision", "Recall", "F-measure", "AUC"], by_label),
         "<h2>Confusion matrix</h2><p>Each row is the right label, and each column the answer.</p>",
         f'<div class="wide"><table class="matrix">{"".join(_matrix(result))}</table></div>',
         "<h2>The worst mistakes</h2>",
@@ -58,7 +58,7 @@ def _section(result: Evaluation) -> list[str]:
 
 def _figure(svg: bytes, caption: str) -> str:
     return (
-        f"<figure>{pages.image(svg, 'svg+xml', caption)}<figcaption>{caption}</figcaption></figure>"
+        f"<figure>{html.image(svg, 'svg+xml', caption)}<figcaption>{caption}</figcaption></figure>"
     )
 
 
@@ -91,8 +91,8 @@ def _mistakes(result: Evaluation) -> Iterator[str]:
     for at, index in enumerate(worst):
         example, picture = examples[index], ""
         if at in frames:  # unless the file has gone since
-            small = pages.jpeg(upright_pixels(frames[at], 256))
-            picture = pages.image(small, "jpeg", example.label)
+            small = html.jpeg(upright_pixels(frames[at], 256))
+            picture = html.image(small, "jpeg", example.label)
         place = example.source.path.name + (f" at {example.time:.1f} s" if example.time else "")
         yield (
             f'<figure class="card">{picture}<figcaption><b>{escape(example.label)}</b> taken for'

@@ -9,12 +9,12 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
-from edgescene.export.labels import tidy_label
+from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.export.data.label_names import tidy_label
 from edgescene.features import descriptors
 from edgescene.model.prediction import Setting
 from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
-from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.sources.toml import nearest, read_toml
+from edgescene.util.config import nearest, read_toml
 
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")

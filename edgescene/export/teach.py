@@ -7,22 +7,22 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from edgescene.atomic import replacing
 from edgescene.errors import InputError, SettingsError
-from edgescene.export.classifier import train
-from edgescene.export.encoding import Encoding
-from edgescene.export.examples import Progress
-from edgescene.export.graphs import OLDEST_RUNTIME
-from edgescene.export.int8_trial import Int8Trial, try_int8
-from edgescene.export.material import Skipped, gather, thread_count
-from edgescene.export.networks.choose import own_labels_model
+from edgescene.export.backbones.registry import own_labels_model
+from edgescene.export.data.encoding import Encoding
+from edgescene.export.data.extraction import Progress
+from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
+from edgescene.export.onnx_io.verify import save_checked
+from edgescene.export.quantize.compare import Int8Trial, try_int8
 from edgescene.export.recipe import Recipe
-from edgescene.export.save import save_checked
-from edgescene.export.validation import cross_validate
+from edgescene.export.svm.selection import train
+from edgescene.export.svm.validation import cross_validate
+from edgescene.export.training_set import Skipped, gather, thread_count
 from edgescene.model.archive import BUILTIN, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
 from edgescene.overwrite import MODEL, Guard
-from edgescene.sources.files import has_media_name
+from edgescene.sources.discovery import has_media_name
+from edgescene.util.atomic import replacing
 
 _ENOUGH_TO_SCORE = 1500  # pictures: the standard error is then about a point at most
 _OTHER_FORMATS = (

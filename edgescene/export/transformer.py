@@ -8,17 +8,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from edgescene.export.dictionaries import learnt
-from edgescene.export.networks.choose import networks_for
+from edgescene.core.frame import Frame, Matrix
+from edgescene.core.homography import whole
+from edgescene.export.backbones.registry import networks_for
+from edgescene.export.data.codebooks import learnt
 from edgescene.export.recipe import Recipe
 from edgescene.features.descriptors import LEARNT, NAMES
+from edgescene.features.extractor import Observer
 from edgescene.features.grey import greys_of
 from edgescene.features.network import Features, Glance
-from edgescene.features.observer import Observer
 from edgescene.model.networks import observer_of
-from edgescene.normalize.detail import AnyPicture, as_frame
-from edgescene.normalize.views import whole
-from edgescene.sources.frame import Frame, Matrix
+from edgescene.sources.loading import AnyPicture, as_frame
 
 
 class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features import encoders
 from edgescene.features.classic import centrist, gist, hmax, lbp
 from edgescene.features.encoders import Encoder
@@ -12,8 +13,7 @@ from edgescene.features.grey import SIZE, grey_square
 from edgescene.features.local import hog, moments, scattering, sift, surf
 from edgescene.features.network import Features
 from edgescene.features.patches import Patches
-from edgescene.normalize.detail import AnyPicture
-from edgescene.sources.frame import Pixels
+from edgescene.sources.loading import AnyPicture
 
 Arrays = Mapping[str, Features]
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.normalize.detail import AnyPicture, as_frame
+from edgescene.core.frame import Frame, Matrix, Pixels
+from edgescene.core.homography import whole
 from edgescene.normalize.resample import resample_each
-from edgescene.normalize.views import whole
-from edgescene.sources.frame import Frame, Matrix, Pixels
+from edgescene.sources.loading import AnyPicture, as_frame
 
 SIZE = 256
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)

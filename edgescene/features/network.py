@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.frame import Frame, Matrix, about_centre
 from edgescene.features.session import Session
 from edgescene.normalize.resample import Picture, is_blank, resample_each
-from edgescene.sources.frame import Frame, Matrix, about_centre
 
 Features = NDArray[np.float32]
 _LARGEST_SIZE = 2048

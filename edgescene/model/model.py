@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.frame import Frame
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, ModelFileError
 from edgescene.features._processor import INT8_PAYS
-from edgescene.features.observer import Sight
+from edgescene.features.extractor import Sight
 from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
 from edgescene.model.networks import observer_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
-from edgescene.normalize.detail import AnyPicture, as_frame
 from edgescene.normalize.methods import normalizer
-from edgescene.normalize.mount import NO_MOUNT, Mount
-from edgescene.sources.files import is_still
-from edgescene.sources.frame import Frame
+from edgescene.sources.discovery import is_still
+from edgescene.sources.loading import AnyPicture, as_frame
 from edgescene.timeline.roll import RollTracker, degrees
+from edgescene.timeline.sampling import Sample
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
-from edgescene.timeline.survey import Sample
 
 AnyPath = str | os.PathLike[str]
 
@@ -138,7 +138,7 @@ class Model:
             InputError: if the file cannot be read.
             IncompleteVideoError: after the last segment, if the file is damaged or cut short.
         """
-        from edgescene.model.scenes import scenes  # FFmpeg is slow to load
+        from edgescene.timeline.video import scenes  # FFmpeg is slow to load
 
         path, min_scene = Path(path), checked_min_scene(min_scene)
         if is_still(path):

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from edgescene.features.extractor import Observer
 from edgescene.features.network import Network
-from edgescene.features.observer import Observer
 from edgescene.model.archive import Arrays, Graphs
 from edgescene.model.manifest import NetworkEntry
 

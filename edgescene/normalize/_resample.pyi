@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.sources.frame import Lens, Matrix, Pixels
+from edgescene.core.frame import Lens, Matrix, Pixels
 
 def resample_packed(
     pixels: Pixels,

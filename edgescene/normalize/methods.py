@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgescene.normalize import affine, earlier, tilt
+from edgescene.core.border import inside_bars, may_hold_a_picture, surround_of
+from edgescene.core.frame import Frame, Matrix
+from edgescene.core.homography import MIRROR, QUARTER_TURNS, axes, whole
+from edgescene.normalize.published import affine, baselines, tilt
 from edgescene.normalize.resample import upright_pixels
-from edgescene.normalize.surround import inside_bars, may_hold_a_picture, surround_of
-from edgescene.normalize.views import MIRROR, QUARTER_TURNS, axes, whole
-from edgescene.sources.frame import Frame, Matrix
 
 _SQUARE = 0.03  # radians
 _PROXY_SIDE = 320
@@ -40,7 +40,7 @@ def _by_outline(frame: Frame, only_if_sure: bool) -> Candidates:
             upright = inside if frame.orientation is None else inside @ frame.orientation
             return Candidates(upright[None], Use.LEVEL)
         if not only_if_sure or may_hold_a_picture(frame, surround):
-            from edgescene.normalize.outline import outline_view  # OpenCV is slow to load
+            from edgescene.normalize.outline.view import outline_view  # OpenCV is slow to load
 
             if (view := outline_view(frame, surround, only_if_sure)) is not None:
                 return _turns_of(frame, view)
@@ -64,7 +64,7 @@ def _published(views: Callable[[Frame], Matrix]) -> Normalizer:
 
 
 def _projective(frame: Frame, search: bool) -> Matrix:
-    from edgescene.normalize.projective import projective_views  # OpenCV is slow to load
+    from edgescene.normalize.published.projective import projective_views  # OpenCV is slow to load
 
     return projective_views(frame, search)
 
@@ -90,11 +90,11 @@ NORMALIZERS: dict[str, Normalizer] = {
     "affine-icip": _published(affine.icip_views),
     "projective": _published(lambda frame: _projective(frame, search=False)),
     "projective-search": _published(lambda frame: _projective(frame, search=True)),
-    "xsr-reiss": _published(earlier.reiss_views),
-    "xys-rothe": _published(earlier.rothe_views),
-    "xys-zhang": _published(earlier.zhang_views),
-    "xys-dong": _published(earlier.dong_views),
-    "rsr-pei": _published(earlier.pei_views),
+    "xsr-reiss": _published(baselines.reiss_views),
+    "xys-rothe": _published(baselines.rothe_views),
+    "xys-zhang": _published(baselines.zhang_views),
+    "xys-dong": _published(baselines.dong_views),
+    "rsr-pei": _published(baselines.pei_views),
     "tilt": _published(tilt.tilt_views),
 }
 DEFAULT_NORMALIZER = "auto"

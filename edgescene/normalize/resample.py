@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.frame import Frame, Matrix, Pixels
+from edgescene.core.homography import shape, symmetry_between, whole
+from edgescene.core.tonemap import tone_map
 from edgescene.normalize import _resample
-from edgescene.normalize.tone import tone_map
-from edgescene.normalize.views import shape, symmetry_between, whole
-from edgescene.sources.frame import Frame, Matrix, Pixels
 
 Picture = NDArray[np.float32]
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from edgescene.core.frame import Frame, Pixels
+from edgescene.core.mount import Mount
 from edgescene.errors import IncompleteVideoError
-from edgescene.normalize.mount import Mount
 from edgescene.normalize.resample import upright_pixels
-from edgescene.outputs.movie import write_movie
 from edgescene.outputs.records import Record
 from edgescene.outputs.sound import Sound
-from edgescene.outputs.text import for_file_name, for_terminal
-from edgescene.sources.frame import Frame, Pixels
-from edgescene.sources.video import Video
+from edgescene.outputs.video_writer import write_movie
+from edgescene.sources.video.reader import Video
+from edgescene.util.escape import for_file_name, for_terminal
 
 log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
+from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
 from edgescene.model.model import Model
-from edgescene.outputs.editors import write_otio
+from edgescene.outputs.otio import write_otio
 from edgescene.outputs.records import Record
 from edgescene.outputs.report import write_report
 from edgescene.outputs.subtitles import chapters_writer, srt_writer, vtt_writer
 from edgescene.outputs.table import files_table
 from edgescene.outputs.writers import Writer, csv_writer, jsonl_writer, write_json
-from edgescene.sources.frame import Frame
 
 
 class Format(StrEnum):

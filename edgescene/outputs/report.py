@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from html import escape
 from typing import TextIO
 
-from edgescene import pages
+from edgescene.core.frame import Frame
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.records import Record
 from edgescene.outputs.table import clock
-from edgescene.sources.frame import Frame
+from edgescene.util import html
 
 _MOST_THUMBNAILS = 1000  # some 10 MB; the longest scenes get them
 _STYLE = """
@@ -52,7 +52,7 @@ def write_report(
             for each in members
         ]
         body.append(f'<div class="row">{"".join(cards)}</div>')
-    stream.write(pages.page("Scenes", body, _STYLE))
+    stream.write(html.page("Scenes", body, _STYLE))
 
 
 def _length(record: Record) -> float:
@@ -96,7 +96,7 @@ def _times(record: Record) -> str:
 
 def _card(record: Record, frame: Frame | None, colours: dict[str, str]) -> str:
     label = record["label"]
-    picture = pages.image(pages.jpeg(upright_pixels(frame, 256)), "jpeg", label) if frame else ""
+    picture = html.image(html.jpeg(upright_pixels(frame, 256)), "jpeg", label) if frame else ""
     place = _times(record) if "start" in record else escape(record["source"])
     return (
         f'<figure class="card" id="{_anchor(record)}" style="border-color:{colours[label]}">'

@@ -8,7 +8,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.sources.video import Video
+from edgescene.sources.video.reader import Video
 
 SAMPLE_RATE = 48_000
 _JITTER = 200  # samples by which a timestamp may miss the end of the piece before it

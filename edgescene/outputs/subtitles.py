@@ -6,8 +6,8 @@ import re
 from typing import TextIO
 
 from edgescene.outputs.records import Record
-from edgescene.outputs.text import for_terminal
 from edgescene.outputs.writers import Writer
+from edgescene.util.escape import for_terminal
 
 
 def srt_writer(stream: TextIO) -> Writer:

@@ -5,8 +5,8 @@ from typing import NamedTuple, TextIO
 
 from edgescene.model.prediction import UNKNOWN
 from edgescene.outputs.records import Record
-from edgescene.outputs.text import for_terminal
 from edgescene.outputs.writers import Writer
+from edgescene.util.escape import for_terminal
 
 
 class _Column(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TextIO
 
 from edgescene.outputs.records import Record
-from edgescene.outputs.text import for_spreadsheet
+from edgescene.util.escape import for_spreadsheet
 
 Writer = Callable[[Record], None]
 _CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "complete", "roll")

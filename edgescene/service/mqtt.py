@@ -19,11 +19,11 @@ from paho.mqtt.enums import CallbackAPIVersion
 from edgescene.device.loop import Reading
 from edgescene.errors import SettingsError
 from edgescene.outputs.records import event_record
-from edgescene.outputs.text import for_file_name
-from edgescene.sources.failures import TIMED_OUT, connection_failure
-from edgescene.sources.feed import without_secrets
-from edgescene.sources.tls import TlsContext
-from edgescene.sources.url import split_login
+from edgescene.sources.live.feed import without_secrets
+from edgescene.sources.live.network.failures import TIMED_OUT, connection_failure
+from edgescene.sources.live.network.tls import TlsContext
+from edgescene.sources.live.network.url import split_login
+from edgescene.util.escape import for_file_name
 from edgescene.version import __version__
 
 log = logging.getLogger(__name__)

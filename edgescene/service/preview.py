@@ -25,8 +25,8 @@ from edgescene.device.loop import Reading
 from edgescene.errors import OutputError, SettingsError
 from edgescene.model.model import Model
 from edgescene.normalize.resample import rendered, upright_pixels
-from edgescene.pages import jpeg
 from edgescene.service.status import Status
+from edgescene.util.html import jpeg
 
 log = logging.getLogger(__name__)
 

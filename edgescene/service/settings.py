@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.normalize.methods import normalizer
-from edgescene.normalize.mount import NO_MOUNT, Mount
 from edgescene.sources.live import is_video_file, uses_tls
-from edgescene.sources.pace import DEFAULT_FPS
+from edgescene.sources.live.pace import DEFAULT_FPS
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 
 

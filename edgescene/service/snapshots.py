@@ -4,14 +4,14 @@ import re
 from datetime import UTC
 from pathlib import Path
 
-from edgescene.atomic import cannot_write, replacing
+from edgescene.core.mount import Mount
 from edgescene.device.loop import Reading
 from edgescene.errors import OutputError
-from edgescene.normalize.mount import Mount
 from edgescene.normalize.resample import upright_pixels
-from edgescene.outputs.text import for_file_name
 from edgescene.overwrite import Guard
-from edgescene.pages import jpeg
+from edgescene.util.atomic import cannot_write, replacing
+from edgescene.util.escape import for_file_name
+from edgescene.util.html import jpeg
 
 _OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
 _LONGEST_SIDE = 1280

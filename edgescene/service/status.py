@@ -9,8 +9,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from edgescene.device.loop import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
-from edgescene.sources.pace import Rate
-from edgescene.sources.recovery import USUAL
+from edgescene.sources.live.pace import Rate
+from edgescene.sources.live.reconnect import USUAL
 
 
 class Status:

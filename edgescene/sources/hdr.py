@@ -4,7 +4,7 @@ import re
 
 from PIL import Image
 
-from edgescene.sources.frame import Transfer, YuvCoding
+from edgescene.core.frame import Transfer, YuvCoding
 
 TRANSFERS: dict[int, Transfer] = {16: "pq", 18: "hlg"}
 _BT2020 = 9

@@ -12,11 +12,11 @@ import numpy as np
 from PIL import Image
 
 from edgescene import Mount, load
+from edgescene.core.frame import Frame
 from edgescene.device.loop import watch
-from edgescene.evaluate.measures import calibration_error
+from edgescene.evaluate.metrics import calibration_error
 from edgescene.model.model import Model
 from edgescene.model.prediction import UNKNOWN, Prediction
-from edgescene.sources.frame import Frame
 from edgescene.timeline.roll import seems_upside_down
 from export.builtin import cameras
 from export.builtin.labels import Labels

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.sources.frame import Pixels
+from edgescene.core.frame import Pixels
 from export.builtin import conditions
 from export.builtin.recipe import Shares
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from edgescene.core.frame import Frame
 from edgescene.model.prediction import UNKNOWN
-from edgescene.sources.frame import Frame
-from edgescene.sources.images import read_image
-from edgescene.sources.video import Video
+from edgescene.sources.images.reader import read_image
+from edgescene.sources.video.reader import Video
 
 _TABLE = Path(__file__).with_name("cameras.toml")
 _MOST_FRAMES = 200  # of one folder

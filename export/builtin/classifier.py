@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from edgescene.export.calibration import Calibration, calibrate
-from edgescene.export.dataset import Source
-from edgescene.export.examples import Example
-from edgescene.export.graphs import finished
-from edgescene.export.svm import Design, Problem, margins
-from edgescene.export.svm_graph import calibrated_logits
+from edgescene.core.frame import Frame, Pixels
+from edgescene.core.homography import whole
+from edgescene.export.data.dataset import Source
+from edgescene.export.data.extraction import Example
+from edgescene.export.onnx_io.builder import finished
+from edgescene.export.onnx_io.classifier import calibrated_logits
+from edgescene.export.svm.calibration import Calibration, calibrate
+from edgescene.export.svm.estimator import Design, Problem, margins
 from edgescene.features.network import Network
 from edgescene.model.prediction import UNKNOWN
-from edgescene.normalize.views import whole
-from edgescene.parallel import threaded
-from edgescene.sources.frame import Frame, Pixels
-from edgescene.sources.images import read_image
+from edgescene.sources.images.reader import read_image
+from edgescene.util.parallel import threaded
 from export.builtin import augment
 from export.builtin.labels import Labels
 from export.builtin.recipe import Recipe

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.export import damage
-from edgescene.sources.frame import Pixels
+from edgescene.core.frame import Pixels
+from edgescene.export.data import corruptions
 
 Random = np.random.Generator
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -77,14 +77,14 @@ def other_sharpness(picture: Pixels, random: Random) -> Pixels:
 def damaged(picture: Pixels, random: Random) -> Pixels:
     """Motion blur or heavy compression."""
     if random.random() < 0.5:
-        return damage.motion_blur(picture, random.uniform(0.015, 0.055), random)
-    return damage.jpeg(picture, int(random.integers(6, 25)))
+        return corruptions.motion_blur(picture, random.uniform(0.015, 0.055), random)
+    return corruptions.jpeg(picture, int(random.integers(6, 25)))
 
 
 def underexposed(picture: Pixels, random: Random) -> Pixels:
     """Little light, and so sensor noise."""
     exposure = random.uniform(0.15, 0.8) if picture[::8, ::8].mean() > 60 else 1
-    return damage.dim(picture, exposure, random.uniform(0.5, 4.5), random)
+    return corruptions.dim(picture, exposure, random.uniform(0.5, 4.5), random)
 
 
 def _sky(picture: Pixels) -> NDArray[np.float32]:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from edgescene.export import damage
-from edgescene.sources.frame import Pixels
+from edgescene.core.frame import Pixels
+from edgescene.export.data import corruptions
 from export.builtin import places, synthetic
 
 SIDE = 224
@@ -60,7 +60,9 @@ class Item(NamedTuple):
             case "close-up":
                 picture = synthetic.close_up(picture, random)
             case "smear":
-                picture = damage.motion_blur(_square(picture), random.uniform(0.25, 0.6), random)
+                picture = corruptions.motion_blur(
+                    _square(picture), random.uniform(0.25, 0.6), random
+                )
             case "face":
                 picture = synthetic.face(picture, random)
             case "document":

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edgescene.atomic import replacing
+from edgescene.util.atomic import replacing
 from export.builtin.fast_layers import speed_up
 from export.builtin.muon import Muon
 from export.builtin.narrow import narrow

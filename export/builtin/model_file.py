@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from edgescene.atomic import replacing
-from edgescene.export.graphs import OLDEST_RUNTIME
+from edgescene.core.frame import Frame
+from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
 from edgescene.features.network import Network
 from edgescene.model.archive import Archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
 from edgescene.model.model import Model
 from edgescene.normalize.methods import DEFAULT_NORMALIZER
-from edgescene.sources.frame import Frame
+from edgescene.util.atomic import replacing
 from export.builtin import classifier
 from export.builtin.network_graph import Shipped, network_graphs
 from export.builtin.photographs import photographs
@@ -63,7 +63,8 @@ def write_model(
         networks=(_ENTRY,),
         normalize=DEFAULT_NORMALIZER,
         blank_is_unknown=True,
-        classifier=f"linear SVM, one against all, C={recipe.classifier.c:g}, calibrated by Platt's method",
+        classifier=f"linear SVM, one against all, C={recipe.classifier.c:g},"
+        " calibrated by Platt's method",
         accuracy=None,
         oldest_runtime=OLDEST_RUNTIME,
     )

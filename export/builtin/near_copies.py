@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.atomic import replacing
+from edgescene.core.frame import Pixels
 from edgescene.features.network import Features
-from edgescene.sources.frame import Pixels
+from edgescene.util.atomic import replacing
 from export.builtin import places
 
 _SIDE = 24

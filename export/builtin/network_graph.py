@@ -7,12 +7,12 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from edgescene.export.graphs import Builder, finished
-from edgescene.export.networks.from_torch import checked, converted
-from edgescene.export.networks.quantize import quantized
+from edgescene.core.frame import Frame
+from edgescene.export.backbones.from_torch import checked, converted
+from edgescene.export.onnx_io.builder import Builder, finished
+from edgescene.export.quantize.static import quantized
 from edgescene.model.archive import Graphs
 from edgescene.normalize.resample import Picture
-from edgescene.sources.frame import Frame
 from export.builtin.student import (
     DIM_LEVEL,
     MOST_GAIN,

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from joblib import Parallel, delayed
 
-from edgescene.atomic import replacing
+from edgescene.util.atomic import replacing
 from export.builtin.corpus import Item
 from export.builtin.teachers import Teachers
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from edgescene.atomic import replacing
-from edgescene.sources.frame import Pixels
+from edgescene.core.frame import Pixels
+from edgescene.util.atomic import replacing
 from export.builtin import augment, corpus, targets
 from export.builtin.labels import Labels
 from export.builtin.near_copies import near_copies

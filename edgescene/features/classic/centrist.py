@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features.classic.lbp import histogram, patterns
 from edgescene.features.encoders import Encoder
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.network import Features
 from edgescene.features.patches import Patches, unit
-from edgescene.sources.frame import Pixels
 
 _BLOCK = SIZE // 4
 

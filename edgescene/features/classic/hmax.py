@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features.encoders import WordEncoder
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.network import Features
 from edgescene.features.patches import Patches, lengths, on_grid, unit
 from edgescene.features.pyramid import cells_of
-from edgescene.sources.frame import Pixels
 
 _BANDS, _SCALES_A_BAND = 4, 3
 _POOL = 4  # pixels from one C1 unit to the next; each takes the largest of twice that span

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features import _texture
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.patches import Patches, on_grid, unit
-from edgescene.sources.frame import Pixels
 
 
 def hog(grey: Pixels) -> Patches:

@@ -6,11 +6,11 @@ mirroring. Flusser's (2000) products of complex moments are blind to those.
 
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features.grey import checked, floats
 from edgescene.features.local import _invariants
 from edgescene.features.network import Features
 from edgescene.features.patches import Patches, on_grid
-from edgescene.sources.frame import Pixels
 
 _Y, _X = np.divmod(np.arange(256.0), 16)
 _POWERS = np.column_stack([_X, _Y, _X * _X, _X * _Y, _Y * _Y])

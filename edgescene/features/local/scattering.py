@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.frame import Pixels
 from edgescene.features.bandpass import Bank, spectrum_of
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.network import Features
 from edgescene.features.patches import Patches, on_grid, unit
-from edgescene.sources.frame import Pixels
 
 SCALES, ORIENTATIONS = 3, 4
 _MARGIN = 16

@@ -5,10 +5,10 @@ Zisserman, 2012).
 import cv2
 import numpy as np
 
+from edgescene.core.frame import Pixels
 from edgescene.features import _texture
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.patches import Patches, lengths, on_grid, unit
-from edgescene.sources.frame import Pixels
 
 _FAINT = 40  # the length of a patch whose gradients are half a level a pixel
 _WINDOW = np.exp(-((np.arange(4) - 1.5) ** 2) / 8)  # a Gaussian of half the patch's width

@@ -1,0 +1,1 @@
+"""Frames, array types and geometry: what every other folder is built on."""

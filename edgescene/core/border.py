@@ -1,0 +1,58 @@
+"""Whether a picture lies on a blank surround, and the simplest kind of one: letterbox bars."""
+
+from typing import NamedTuple
+
+from edgescene.core import _border
+from edgescene.core.frame import Frame, Matrix
+from edgescene.core.homography import box
+
+_LEAST_SHARE = 0.4  # of the border
+_STEPS = (2, 32)  # levels: one finds dark content, and one passes over ringing
+_TOO_NOISY_TO_TELL = 5
+_LEAST_BAR = 0.01  # of the frame
+_FAINTEST_PICTURE = 6  # levels away from a bar without noise
+
+
+class Surround(NamedTuple):
+    level: float  # of the first plane's green or luma
+    noise: float  # its deviation
+    share: float  # of the frame's border
+
+
+def surround_of(frame: Frame) -> Surround | None:
+    """The plain part of the border, if it takes in two opposite corners. It costs microseconds."""
+    found = _border.border(frame.planes[0])
+    return found and Surround(*found)
+
+
+def may_hold_a_picture(frame: Frame, surround: Surround) -> bool:
+    """A test of microseconds that spares most night scenes the search for an outline."""
+    if surround.share < _LEAST_SHARE:
+        return False
+    # The more of the border is plain, the less else it takes.
+    enough = 0.3 if surround.share > 0.8 else 0.55
+    return surround.noise > _TOO_NOISY_TO_TELL or any(
+        _border.straightness(frame.planes[0], surround.level, step + 5 * surround.noise) > enough
+        for step in _STEPS
+    )
+
+
+def inside_bars(frame: Frame, surround: Surround) -> Matrix | None:
+    """The view of what lies between bars, as stored. They come in pairs, and end straight."""
+    tolerance = _FAINTEST_PICTURE + 2 * surround.noise
+    left, top, right, bottom = _border.bars(frame.planes[0], surround.level, tolerance)
+    across, down = _pair(left, right, frame.width), _pair(top, bottom, frame.height)
+    if across is None or down is None or not any(across + down):
+        return None
+    return box(across[0], down[0], frame.width - across[1], frame.height - down[1])
+
+
+def _pair(first: tuple[int, bool], second: tuple[int, bool], length: int) -> tuple[int, int] | None:
+    """The widths of two opposite bars, or None if the plain parts there are no bars."""
+    (narrow, straight), (wide, also_straight) = sorted([first, second])
+    if narrow < _LEAST_BAR * length:
+        return 0, 0
+    if straight and also_straight and wide < 1.25 * narrow + 2:
+        return first[0], second[0]
+    # Where the scene is dark beside one bar, the other says how wide both are.
+    return (narrow, narrow) if straight and not also_straight else None

@@ -1,0 +1,126 @@
+"""How a camera sits, and its lens. It all becomes part of the frame's one warp."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from edgescene.core.frame import Frame, Matrix, about_centre
+from edgescene.core.homography import (
+    CORNERS,
+    MIRROR,
+    QUARTER_TURNS,
+    mapped,
+    shape,
+    through,
+    turned,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from edgescene.core.lens import Calibration
+
+Flip = Literal["horizontal", "vertical"]
+_FLIPS = {None: np.eye(3), "horizontal": MIRROR, "vertical": about_centre([[1, 0], [0, -1]])}
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Applied from the last attribute to the first, after a file's own orientation.
+
+    Attributes:
+        rotate: degrees to turn the picture clockwise. No blank corner is left.
+        flip: `horizontal` exchanges left and right, and `vertical` top and bottom.
+        region: x and y of the top left, top right, bottom right and bottom left corners of the part
+            to look at, from 0 to 1 across the picture as the camera gives it. Four pairs, or an
+            array, will do too.
+        lens: an OpenCV or ROS calibration file.
+    """
+
+    rotate: float = 0.0
+    flip: Flip | None = None
+    region: tuple[float, ...] | None = None
+    lens: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rotate, Real):
+            raise TypeError(f"rotate must be a number of degrees, not {self.rotate!r}")
+        if not math.isfinite(self.rotate):
+            raise ValueError(f"rotate must be a number of degrees, not {self.rotate}")
+        if self.flip not in _FLIPS:
+            raise ValueError(f"flip must be horizontal or vertical, not {self.flip!r}")
+        # One form for each, so that mounts can be compared, hashed and stored.
+        object.__setattr__(self, "rotate", float(self.rotate))
+        if self.region is not None:
+            object.__setattr__(self, "region", _checked_region(self.region))
+        if self.lens is not None:
+            object.__setattr__(self, "lens", Path(self.lens))
+        _ = self._calibration  # a bad file is reported now, and not at the first frame
+
+    def apply(self, frame: Frame) -> Frame:
+        if not (self.rotate or self.flip or self.region or self.lens):
+            return frame
+        orientation = np.eye(3) if frame.orientation is None else frame.orientation
+        calibration = self._calibration
+        if calibration:
+            calibration.check(frame)
+            frame = dataclasses.replace(frame, lens=calibration.lens)
+        if self.region:
+            corners = mapped(orientation, np.reshape(self.region, (4, 2)))
+            orientation = through(calibration.straightened(corners) if calibration else corners)
+        elif calibration:
+            orientation = calibration.field @ orientation
+        quarters = round(self.rotate / 90)
+        orientation = orientation @ _FLIPS[self.flip] @ QUARTER_TURNS[-quarters % 4]
+        frame = dataclasses.replace(frame, orientation=orientation)
+        if rest := math.radians(self.rotate - 90 * quarters):
+            width, height = shape(frame, whole(frame))
+            frame = dataclasses.replace(
+                frame, orientation=orientation @ _inside(-rest, width / height)
+            )
+        return frame
+
+    def identity(self) -> object:
+        """Equal for mounts that do the same, wherever their lens files lie."""
+        return self.rotate, self.flip, self.region, self._calibration and self._calibration.lens
+
+    @cached_property
+    def _calibration(self) -> "Calibration | None":
+        if self.lens is None:
+            return None
+        from edgescene.core.lens import Calibration  # OpenCV is slow to load
+
+        return Calibration(self.lens)
+
+
+def _inside(angle: float, aspect: float) -> Matrix:
+    """The largest turned view of the same shape that has no blank corner."""
+    reach = np.abs(mapped(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
+    return turned(angle, aspect, aspect / reach, 1 / reach)
+
+
+def _checked_region(region: ArrayLike) -> tuple[float, ...]:
+    wrong_form = ValueError("a region is eight numbers: x and y of each of its four corners")
+    try:
+        values = np.array(region, np.float64).squeeze()  # OpenCV's contours are 4 x 1 x 2
+    except ValueError:
+        raise wrong_form from None
+    if values.shape not in ((8,), (4, 2)):
+        raise wrong_form
+    values = values.ravel()
+    if not ((values >= 0) & (values <= 1)).all():
+        raise ValueError("a region's numbers run from 0 to 1: divide pixels by the width or height")
+    corners = values[::2] + 1j * values[1::2]
+    sides = np.roll(corners, -1) - corners
+    if (sides.conj() * np.roll(sides, -1)).imag.min() < 1e-6:
+        raise ValueError("a region's corners go clockwise from the top left, with no dent")
+    return tuple(values.tolist())
+
+
+NO_MOUNT = Mount()

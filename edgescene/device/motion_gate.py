@@ -1,0 +1,27 @@
+"""Sparing the network a frame that shows what the last one showed."""
+
+import math
+
+from edgescene.core.frame import Frame
+from edgescene.model.model import Model
+from edgescene.model.prediction import Prediction
+from edgescene.normalize.resample import Picture
+from edgescene.normalize.similarity import difference, thumbnail
+
+LONGEST_REST = 5.0  # seconds
+_UNCHANGED = 0.03  # of the picture's contrast
+
+
+class Thrift:
+    """Frames are compared with the last one classified, so slow changes add up and are noticed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._since = model, -math.inf
+        self._last: tuple[Picture, Prediction] | None = None
+
+    def classify(self, frame: Frame, roll: float | None) -> Prediction:
+        small = thumbnail(self._model.mount.apply(frame))
+        is_due = not 0 <= frame.time - self._since < LONGEST_REST
+        if self._last is None or is_due or difference(small, self._last[0]) > _UNCHANGED:
+            self._last, self._since = (small, self._model.classify(frame, roll=roll)), frame.time
+        return self._last[1]

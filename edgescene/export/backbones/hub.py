@@ -1,0 +1,71 @@
+"""DINOv2, and any of timm's models, from huggingface.co."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import timm
+import torch
+import transformers
+
+from edgescene.core.frame import Frame
+from edgescene.errors import SettingsError
+from edgescene.export.backbones.from_torch import Standardize, checked, converted
+from edgescene.export.backbones.places365 import NAMES
+from edgescene.export.recipe import InputScale
+from edgescene.util.config import nearest
+
+_DINO = re.compile(r"(?:facebook/)?(dinov2-(?:small|base|large))")
+
+
+class _Tokens(torch.nn.Module):
+    """The class token beside the mean patch token, as DINOv2's own linear probe takes them."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.network = transformers.AutoModel.from_pretrained(name)
+
+    def forward(self, picture: torch.Tensor) -> torch.Tensor:
+        tokens = self.network(picture).last_hidden_state
+        return torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
+
+
+def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
+    with fetching(name):
+        network, scale = _dino(name) or from_timm(name.removeprefix("timm/"))
+    module = torch.nn.Sequential(Standardize(scale), network)
+    return checked(converted(module, scale.size), module, frames)
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise SettingsError(
+            f"{name}: cannot be fetched ({cause}); check the name and the network"
+        ) from error
+
+
+def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
+    found = _DINO.fullmatch(name)
+    return (_Tokens(f"facebook/{found[1]}"), InputScale()) if found else None
+
+
+def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputScale]:
+    if ":" in name or not timm.is_model(name):
+        known = ["builtin", "dinov2-small", *NAMES]
+        guess = nearest(name, [*known, *timm.list_models()])
+        raise SettingsError(
+            f"no network is called {name!r}; "
+            + (
+                guess
+                if guess.endswith("?")
+                else f"choose {', '.join(known)}, timm/NAME, FILE.onnx or a descriptor"
+            )
+        )
+    network = timm.create_model(name, pretrained=True, num_classes=None if keep_classes else 0)
+    stated: Any = network.pretrained_cfg
+    return network, InputScale(stated["input_size"][-1], stated["mean"], stated["std"])

@@ -1,0 +1,125 @@
+"""The official Places-CNNs (B. Zhou et al., CC BY): their files, and their own labels."""
+
+import http.client
+import os
+import shutil
+import urllib.request
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from edgescene.errors import SettingsError
+from edgescene.export.onnx_io.builder import OLDEST_RUNTIME, OPSET, Builder, finished
+from edgescene.features.network import Features
+from edgescene.model.archive import Archive, Graphs
+from edgescene.model.manifest import Manifest, NetworkEntry
+from edgescene.model.prediction import Setting
+from edgescene.util.atomic import replacing
+from edgescene.util.cache import cache_folder
+from edgescene.util.files import sha256_of
+from edgescene.util.text_files import read_text
+
+CROP = 224 / 256
+NAMES = {f"places365-resnet{depth}": f"resnet{depth}_places365.pth.tar" for depth in (18, 50)}
+_LABELS = "IO_places365.txt"
+_MODELS = "http://places2.csail.mit.edu/models_places365"
+_REPOSITORY = "https://raw.githubusercontent.com/CSAILVision/places365/06218620d593de09ac4f9f39b72ea0d175990a24"
+# The folder on the web that has each file, and its SHA-256.
+FILES = {
+    "resnet18_places365.pth.tar": (
+        _MODELS,
+        "2f4759217d470da2b803f8f66cd4488a066406b555a5fb95ee9a4663f9f05588",
+    ),
+    "resnet50_places365.pth.tar": (
+        _MODELS,
+        "46529c86902bd0cfb0ea562a30b2850c28d2620d96282b3db9c318e1d774f6c5",
+    ),
+    _LABELS: (_REPOSITORY, "0a65ceb7264413a15bb069a87be7ecf9ebb572a6803d48de2827a1d25fe287ba"),
+}
+_VOTERS = 10  # as in the authors' demonstration
+
+
+def is_named(name: str) -> bool:
+    return name in NAMES or name.endswith(".pth.tar")
+
+
+def checkpoint(name: str) -> Path:
+    return _downloaded(NAMES[name]) if name in NAMES else Path(name)
+
+
+def origin(file: Path) -> str:
+    digest = sha256_of(file).hex()
+    for name, (_, official) in FILES.items():
+        if digest == official:
+            return f"{name}, the official Places-CNN of B. Zhou et al., CC BY"
+    return f"a checkpoint in the format of the Places-CNNs, with SHA-256 {digest}"
+
+
+def archive(
+    name: str,
+    entries: tuple[NetworkEntry, ...],
+    graphs: tuple[Graphs, ...],
+    weights: Features,
+    intercepts: Features,
+    normalize: str,
+) -> Archive:
+    beside = Path(name).with_name(_LABELS)
+    settings = _settings(beside if name not in NAMES and beside.exists() else _downloaded(_LABELS))
+    manifest = Manifest(
+        labels=tuple(settings),
+        settings=settings,
+        setting_votes=_VOTERS,
+        networks=entries,
+        normalize=normalize,
+        blank_is_unknown=True,
+        classifier="the network's own last layer, not calibrated",
+        accuracy=None,
+        oldest_runtime=OLDEST_RUNTIME,
+    )
+    return Archive(manifest, graphs, _softmax_graph(weights, intercepts))
+
+
+def _settings(path: Path) -> dict[str, Setting]:
+    """A line is like `/a/apartment_building/outdoor 2`, where 1 is indoor."""
+    rows = [line.split() for line in read_text(path).splitlines() if line.strip()]
+    settings: dict[str, Setting] = {
+        row[0][3:]: "indoor" if row[-1] == "1" else "outdoor" for row in rows
+    }
+    if len(settings) != 365:
+        raise SettingsError(f"{path}: has {len(settings)} labels and not 365; download it again")
+    return settings
+
+
+def _softmax_graph(weights: Features, intercepts: Features) -> bytes:
+    features = helper.make_tensor_value_info(
+        "features", TensorProto.FLOAT, [None, weights.shape[1]]
+    )
+    graph = helper.make_graph([], "last_layer", [features], [])
+    add = Builder(graph, "step")
+    scores = add("Gemm", add("ReduceMean", "features", [0]), weights, intercepts, transB=1)
+    never = add("Identity", np.zeros((1, 1)))
+    add.outputs(
+        probabilities=(add("Softmax", scores, axis=1), len(weights)), strangeness=(never, 1)
+    )
+    return finished(helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)]))
+
+
+def _downloaded(name: str) -> Path:
+    folder, digest = FILES[name]
+    url, path = f"{os.environ.get('EDGESCENE_PLACES_MIRROR', folder)}/{name}", cache_folder() / name
+    if path.exists() and path.stat().st_size and sha256_of(path).hex() == digest:
+        return path
+    advice = f"fetch it yourself, and put it in {path.parent}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with urllib.request.urlopen(url, timeout=30) as response, replacing(path) as draft:
+            with draft.open("wb") as file:
+                shutil.copyfileobj(response, file)
+            if not draft.stat().st_size or sha256_of(draft).hex() != digest:
+                raise SettingsError(
+                    f"{url}: what arrived is not the official file, by its SHA-256; {advice}"
+                )
+    except (OSError, http.client.HTTPException) as error:
+        raise SettingsError(f"{url}: cannot be downloaded ({error}); {advice}") from error
+    return path

@@ -1,0 +1,139 @@
+"""From the names in `--features` to networks."""
+
+import contextlib
+import dataclasses
+import difflib
+import logging
+import os
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from edgescene.core.frame import Frame
+from edgescene.errors import InputError, SettingsError, needing_extra
+from edgescene.export.backbones import places365
+from edgescene.export.backbones.user_onnx import adapted
+from edgescene.export.data.dataset import Source, by_file
+from edgescene.export.data.extraction import Progress
+from edgescene.export.data.frames import frames_of
+from edgescene.export.recipe import NETWORK_FILES, OBJECT_BANK, Recipe
+from edgescene.features.descriptors import NAMES
+from edgescene.features.network import Network
+from edgescene.model.archive import BUILTIN, Archive, Graphs, read_archive
+from edgescene.model.manifest import NetworkEntry, Preprocessing
+from edgescene.util import cache
+from edgescene.util.files import open_file
+
+log = logging.getLogger(__name__)
+
+_DINO = [f"dinov2-{size}" for size in ("small", "base", "large")]
+_NAMES = ["builtin", OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
+
+
+class Choice(NamedTuple):
+    entry: NetworkEntry
+    graphs: Graphs
+
+
+def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Choice]:
+    """The built-in network comes along in any case, since it knows which way is up."""
+    for name in recipe.networks:
+        _check_name(name)
+    if recipe.onnx and not any(name.endswith(".onnx") for name in recipe.networks):
+        log.warning("[onnx] is not used, as no .onnx file is among the features")
+    chosen = []
+    for name in recipe.networks:
+        progress(f"Preparing {name}", 0)
+        chosen.append(_network(name, recipe, sources))
+    if "builtin" not in recipe.networks:
+        entry, graphs = _builtin()
+        chosen.append(Choice(dataclasses.replace(entry, gives_features=False), graphs))
+    return chosen
+
+
+def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
+    """A Places-CNN with the 365 labels that it was trained on."""
+    name, *others = recipe.names
+    if others or not places365.is_named(name):
+        raise SettingsError(
+            "there is nothing to learn from; give --data FOLDER (only a Places-CNN has labels of"
+            " its own)"
+        )
+    if recipe.int8:
+        raise SettingsError("--int8 needs pictures to quantize with; give --data FOLDER")
+    for_teaching = "kernel", "c", "copies", "seed", "mount", "settings", "video_fps", "track"
+    if unused := recipe.changed(*for_teaching):
+        raise SettingsError(
+            f"{unused[0]} has no effect on a network's own labels; leave it out, or give --data"
+        )
+    entries, graphs = zip(*networks_for(recipe, [], progress), strict=True)
+    weights, intercepts = _with_torch("resnet").last_layer(places365.checkpoint(name))
+    return places365.archive(name, entries, graphs, weights, intercepts, recipe.normalize)
+
+
+def _check_name(name: str) -> None:
+    """Before torch is asked for, which a slip in a name would not need."""
+    if name.endswith(NETWORK_FILES):
+        open_file(Path(name)).close()
+    elif not (name in _NAMES or name.startswith(("timm/", "facebook/dinov2-"))):
+        close = difflib.get_close_matches(name.lower(), _NAMES, 1, 0.7)
+        if os.path.isfile(name) or name.endswith(".py"):
+            raise SettingsError(
+                f"{name}: only an .onnx file or a Places365 .pth.tar can give features; save your"
+                " network as ONNX"
+            )
+        advice = "choose builtin, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
+        raise SettingsError(
+            f"no features are called {name!r}; {f'did you mean {close[0]!r}?' if close else advice}"
+        )
+
+
+def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
+    if name == "builtin":
+        return _builtin()
+    if name.endswith(".onnx"):
+        return _choice(Path(name).name, "the user's own file", adapted(Path(name), recipe.onnx))
+    if places365.is_named(name):
+        file = places365.checkpoint(name)
+        origin = places365.origin(file)
+        graph = _converted(origin, lambda: _with_torch("resnet").graph_of(file, _frames(sources)))
+        return _choice(Path(name).name, origin, graph, places365.CROP)
+    if name == OBJECT_BANK:
+        graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
+        return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
+    graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
+    return _choice(name, f"{name}, from huggingface.co", graph)
+
+
+def _builtin() -> Choice:
+    archive = read_archive(BUILTIN)
+    return Choice(archive.manifest.networks[0], archive.networks[0])
+
+
+def _choice(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Choice:
+    preprocessing = Preprocessing(Network(graph).size, crop)
+    return Choice(NetworkEntry(name, origin, preprocessing), Graphs(graph))
+
+
+def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
+    key = cache.key_of("graph", identity)
+    if (saved := cache.recall(key)) is None:
+        cache.remember(key, saved := convert())
+    return saved
+
+
+def _with_torch(module: str) -> ModuleType:
+    with needing_extra("any network but the built-in one and .onnx files", "torch"):
+        return import_module(f"edgescene.export.backbones.{module}")
+
+
+def _frames(sources: Sequence[Source]) -> list[Frame]:
+    """A few of the user's own pictures, to check a conversion on."""
+    frames = []
+    firsts = [min(rows, key=lambda row: row.start) for rows in by_file(sources)]
+    for source in firsts[:: len(firsts) // 3 + 1]:
+        with contextlib.suppress(InputError, StopIteration):  # reported when it is described
+            frames.append(next(frames_of(source)))
+    return frames

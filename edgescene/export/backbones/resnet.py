@@ -1,0 +1,41 @@
+"""A checkpoint in the format of the official Places365 ResNets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+import torchvision
+
+from edgescene.core.frame import Frame
+from edgescene.errors import SettingsError
+from edgescene.export.backbones.from_torch import Standardize, checked, converted
+from edgescene.export.recipe import InputScale
+from edgescene.features.network import Features
+
+
+def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
+    network = _load(checkpoint)
+    network.fc = torch.nn.Identity()
+    module = torch.nn.Sequential(Standardize(InputScale()), network)
+    return checked(converted(module, InputScale().size), module, frames)
+
+
+def last_layer(checkpoint: Path) -> tuple[Features, Features]:
+    layer = _load(checkpoint).fc
+    return layer.weight.detach().numpy(), layer.bias.detach().numpy()
+
+
+def _load(checkpoint: Path) -> torchvision.models.ResNet:
+    try:
+        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)["state_dict"]
+        weights = {key.removeprefix("module."): value for key, value in saved.items()}
+        deep = "layer1.0.conv3.weight" in weights
+        network = (torchvision.models.resnet50 if deep else torchvision.models.resnet18)(
+            num_classes=365
+        )
+        network.load_state_dict(weights)
+    except Exception as error:  # unpickling, and a wrong shape, raise all kinds
+        raise SettingsError(
+            f"{checkpoint}: not a Places365 ResNet-18 or ResNet-50; download it again"
+        ) from error
+    return network

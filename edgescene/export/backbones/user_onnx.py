@@ -1,0 +1,109 @@
+"""A user's ONNX network, fitted with our input and output."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper
+
+from edgescene.errors import SettingsError
+from edgescene.export.onnx_io.builder import Builder, finished, rename
+from edgescene.export.recipe import InputScale
+from edgescene.features.session import Session
+from edgescene.util.files import open_file
+
+log = logging.getLogger(__name__)
+
+_NEWEST_OPSET = 22  # that the oldest supported runtime reads
+
+
+def adapted(path: Path, scale: InputScale | None) -> bytes:
+    """Its first output gives the features. A map, or a row of tokens, is averaged."""
+    open_file(path).close()
+    try:
+        model = onnx.load(path, "protobuf")
+        size, takes_levels = _fit_input(model, scale or InputScale())
+        _warn_of_scale(path, scale, size, takes_levels)
+        del model.graph.output[1:]
+        (result,) = Session(finished(model))(np.zeros((1, 3, size, size), np.float32))
+        _fit_output(model.graph, result.shape, channels_last=_is_transposed(model.graph))
+        return finished(model)
+    except Exception as error:  # protobuf, onnx and the runtime each raise their own kinds
+        raise SettingsError(
+            f"{path}: cannot be used as a network ({error}); export it again"
+        ) from error
+
+
+def _warn_of_scale(path: Path, scale: InputScale | None, size: int, takes_levels: bool) -> None:
+    """Say what was assumed, and which of the recipe's values the network overrules."""
+    usual = InputScale()
+    if scale is None:
+        log.warning(
+            "%s: taken to expect RGB%s; a recipe's [onnx] table can state otherwise",
+            path,
+            "" if takes_levels else " with ImageNet's mean and deviation",
+        )
+        return
+    if scale.size not in (usual.size, size):
+        log.warning("%s: takes only %d pixels, so the size under [onnx] is not used", path, size)
+    if takes_levels and (scale.mean, scale.deviation) != (usual.mean, usual.deviation):
+        log.warning("%s: takes 8-bit levels, so the mean and deviation are not used", path)
+
+
+def _fit_input(model: onnx.ModelProto, scale: InputScale) -> tuple[int, bool]:
+    """Returns its size, and whether it takes 8-bit levels as they are."""
+    graph = model.graph
+    opset = max(
+        (each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=0
+    )
+    if opset > _NEWEST_OPSET:
+        raise ValueError(f"it has opset {opset}, and a Pi's runtime may read only {_NEWEST_OPSET}")
+    weights = {each.name for each in graph.initializer}
+    inputs = [each for each in graph.input if each.name not in weights]
+    shape = [each.dim_value for each in inputs[0].type.tensor_type.shape.dim] if inputs else []
+    if len(inputs) != 1 or len(shape) != 4 or 3 not in (shape[1], shape[3]):
+        raise ValueError(
+            "it must take one colour picture, as (1, 3, side, side) or (1, side, side, 3)"
+        )
+    height, width = shape[2:] if shape[1] == 3 else shape[1:3]
+    if height != width:
+        raise ValueError(f"it takes {width}x{height}, and must take a square")
+    size = int(height or scale.size)
+
+    theirs, kind = list(graph.node), inputs[0].type.tensor_type.elem_type
+    name = inputs[0].name
+    del graph.node[:], graph.input[:]
+    graph.input.append(
+        helper.make_tensor_value_info("edgescene_picture", TensorProto.FLOAT, [1, 3, size, size])
+    )
+    add, tensor = Builder(graph, "edgescene_before"), "edgescene_picture"
+    if scale.channels == "bgr":
+        tensor = add("Gather", tensor, [2, 1, 0], axis=1)
+    if kind != TensorProto.UINT8:
+        mean, deviation = (
+            255.0 * np.reshape(each, (1, 3, 1, 1)) for each in (scale.mean, scale.deviation)
+        )
+        tensor = add("Div", add("Sub", tensor, mean), deviation)
+    if shape[1] != 3:
+        tensor = add("Transpose", tensor, perm=[0, 2, 3, 1])
+    rename(graph, add("Cast", tensor, to=kind), name)
+    graph.node.extend(theirs)
+    return size, kind == TensorProto.UINT8
+
+
+def _is_transposed(graph: onnx.GraphProto) -> bool:
+    return any(
+        n.op_type == "Transpose" and n.name.startswith("edgescene_before") for n in graph.node
+    )
+
+
+def _fit_output(graph: onnx.GraphProto, shape: tuple[int, ...], channels_last: bool) -> None:
+    add, tensor = Builder(graph, "edgescene_after"), graph.output[0].name
+    last = len(shape) == 3 or channels_last
+    width = shape[-1] if last else shape[1]
+    if len(shape) > 2:
+        if last:
+            tensor = add("Transpose", tensor, perm=[0, len(shape) - 1, *range(1, len(shape) - 1)])
+        tensor = add("Flatten", add("GlobalAveragePool", tensor))
+    add.outputs(edgescene_features=(tensor, width))

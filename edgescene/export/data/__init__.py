@@ -1,0 +1,1 @@
+"""From labelled folders and tables to features."""

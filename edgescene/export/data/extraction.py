@@ -1,0 +1,226 @@
+"""What the SVM learns from: features of each frame, by the path that classifying takes."""
+
+import dataclasses
+import json
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edgescene.core.frame import Frame, Pixels
+from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.errors import IncompleteVideoError, InputError
+from edgescene.export.data.augment import copies, copies_for
+from edgescene.export.data.dataset import Skip, Source, by_file
+from edgescene.export.data.frames import frames_of, frames_of_file
+from edgescene.features import grey
+from edgescene.features.extractor import Observer, Sight
+from edgescene.features.network import Features
+from edgescene.sources.discovery import is_still
+from edgescene.util import cache
+from edgescene.util.files import sha256_of
+from edgescene.util.parallel import threaded
+
+# Called with the name of a stage and the share of it that is done.
+Progress = Callable[[str, float], None]
+_COPIES_OF_A_VIDEO_FRAME = 3
+
+
+class Example(NamedTuple):
+    source: Source
+    time: float  # in its video
+    seen: Features  # (views, width), exactly as `Model.classify` would see the frame
+    copies: Features  # (copies, width), only ever trained on
+    blank: bool
+    up: complex
+    signature: Features | None = None  # the compass's features, unless `seen` is just those
+    greys: Pixels | None = None  # of its views and then its copies, for descriptors yet to learn
+
+    @property
+    def label(self) -> str:
+        return self.source.label
+
+    def sight(self) -> Sight:
+        """For `Model.judge`. The views themselves are not kept."""
+        return Sight(self.seen, np.empty((0, 3, 3)), self.up, self.blank)
+
+
+class Change(NamedTuple):
+    """Something done to each frame before it is looked at, such as a distortion."""
+
+    name: str
+    apply: Callable[[Frame, np.random.Generator], Frame]
+
+
+class Describer(NamedTuple):
+    """Chance depends only on `seed` and a file's content, so names and order change nothing.
+
+    Attributes:
+        identity: changes whenever the observer would see something else. It keys the cache.
+        copies: of each frame. If None, a label with few pictures gets more.
+    """
+
+    observer: Observer
+    identity: str
+    mount: Mount = NO_MOUNT
+    copies: int | None = 0
+    seed: int = 0
+    change: Change | None = None
+    keeps_greys: bool = False
+
+    def all(
+        self, sources: Sequence[Source], threads: int, skip: Skip, progress: Progress
+    ) -> list[Example]:
+        """Describe the frames of each source, in their order. Each file is read at most once."""
+        counts = Counter(source.label for source in sources if not source.held_out)
+        stage = f"Reading pictures ({self.change.name})" if self.change else "Reading pictures"
+        files, method, stopping = by_file(sources), self._method(), threading.Event()
+        examples: dict[Source, list[Example]] = {}
+        results = threaded(
+            lambda each: self._file(each, counts, method, stopping), files, threads, 100
+        )
+        with closing(results), ExitStack() as on_leaving:
+            on_leaving.callback(stopping.set)  # or Ctrl-C would wait for a long video
+            for done, (found, faults) in enumerate(results, 1):
+                examples |= found
+                for fault in faults:
+                    skip(fault)
+                progress(stage, done / len(files))
+        cache.forget_oldest()
+        return [example for source in sources for example in examples.get(source, [])]
+
+    def frames(self, source: Source) -> Iterator[Frame]:
+        """As the observer gets them."""
+        random = self._random(sha256_of(source.path), 0)
+        return (self._prepared(frame, random) for frame in frames_of(source, self.mount))
+
+    def frames_again(self, examples: Sequence[Example], skip: Skip) -> dict[int, Frame]:
+        """The frames that these examples were made from, by their place in `examples`."""
+        places = {(each.source, each.time): at for at, each in enumerate(examples)}
+        frames: dict[int, Frame] = {}
+        for sources in by_file(each.source for each in examples):
+            wanted = {key for key in places if key[0] in sources}
+            try:
+                for source, frame in self._frames(sources, sha256_of(sources[0].path), skip):
+                    if (key := (source, frame.time)) in wanted:
+                        frames[places[key]] = frame
+                        wanted.remove(key)
+                    if not wanted:
+                        break
+            except InputError as error:
+                skip(error)
+        return frames
+
+    def _method(self) -> str:
+        """A hash of all that decides the features, but for the file and the number of copies."""
+        functions: list[Callable[..., object]] = [e.describe for e in self.observer.descriptors]
+        functions += [self.change.apply] if self.change else []
+        return cache.key_of(
+            self.identity,
+            self.mount.identity(),
+            self.seed,
+            self.change and self.change.name,
+            self.keeps_greys,
+            [cache.code_of(each) for each in functions],
+        )
+
+    def _file(
+        self, sources: list[Source], counts: Counter[str], method: str, stopping: threading.Event
+    ) -> tuple[dict[Source, list[Example]], list[InputError]]:
+        """The examples of one file's sources, from the cache or else in one pass."""
+        examples: dict[Source, list[Example]] = {}
+        faults: list[InputError] = []
+        try:
+            digest = sha256_of(sources[0].path)
+            copies = {each: self._copies(each, counts[each.label]) for each in sources}
+            keys = {e: cache.key_of(method, digest, copies[e], e.reading()) for e in sources}
+            for source, key in keys.items():
+                if (saved := cache.recall(key)) is not None:
+                    examples[source] = _unpacked(source, saved)
+            randoms = {each: self._random(digest, 1) for each in sources if each not in examples}
+            if not randoms:
+                return examples, faults
+            for source, frame in self._frames(list(randoms), digest, faults.append):
+                if stopping.is_set():
+                    return {}, []
+                example = self._example(source, frame, copies[source], randoms[source])
+                examples.setdefault(source, []).append(example)
+            for source in randoms.keys() & examples.keys():
+                cache.remember(keys[source], _packed(examples[source]))
+        except IncompleteVideoError as error:  # its frames count as far as they go
+            return examples, [*faults, error]
+        except InputError as error:
+            return {}, [*faults, error]
+        return examples, faults
+
+    def _copies(self, source: Source, siblings: int) -> int:
+        if source.held_out:
+            return 0
+        if self.copies is not None:
+            return self.copies
+        return copies_for(siblings) if is_still(source.path) else _COPIES_OF_A_VIDEO_FRAME
+
+    def _frames(
+        self, sources: list[Source], digest: bytes, skip: Skip
+    ) -> Iterator[tuple[Source, Frame]]:
+        randoms = {source: self._random(digest, 0) for source in sources}
+        for source, frame in frames_of_file(sources, self.mount, skip):
+            yield source, self._prepared(frame, randoms[source])
+
+    def _prepared(self, frame: Frame, random: np.random.Generator) -> Frame:
+        frame = self.mount.apply(frame)
+        if self.change:
+            frame = dataclasses.replace(self.change.apply(frame, random), time=frame.time)
+        return frame
+
+    def _example(
+        self, source: Source, frame: Frame, count: int, random: np.random.Generator
+    ) -> Example:
+        observer = self.observer
+        sight = observer.look(frame)
+        made = copies(frame, sight.views[-1], observer.size, count, random)
+        others = [(copy, view[None]) for copy, view in made]
+        copied = np.array([observer.describe(*each) for each in others], np.float32)
+        example = Example(
+            source,
+            frame.time,
+            sight.features,
+            copied.reshape(count, observer.width),
+            sight.blank,
+            sight.up,
+        )
+        if self.keeps_greys:
+            greys = [grey.greys_of(*each) for each in [(frame, sight.views), *others]]
+            example = example._replace(greys=np.concatenate(greys))
+        if observer.descriptors or list(observer.networks) != [observer.compass]:
+            example = example._replace(signature=sight.signature)
+        return example
+
+    def _random(self, digest: bytes, stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, stream, int.from_bytes(digest[:8])])
+
+
+def _packed(examples: list[Example]) -> bytes:
+    """A line of JSON, and then the arrays that it describes."""
+    facts, contents = [], []
+    for each in examples:
+        arrays = {name: got for name, got in each._asdict().items() if isinstance(got, np.ndarray)}
+        layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+        facts.append((each.time, each.blank, each.up.real, each.up.imag, layout))
+        contents += [array.tobytes() for array in arrays.values()]
+    return b"".join([json.dumps(facts).encode(), b"\n", *contents])
+
+
+def _unpacked(source: Source, saved: bytes) -> list[Example]:
+    facts, _, contents = saved.partition(b"\n")
+    examples, offset = [], 0
+    for time, blank, real, imaginary, layout in json.loads(facts):
+        arrays: dict[str, Any] = {}
+        for name, (kind, shape) in layout.items():
+            arrays[name] = np.ndarray(shape, kind, contents, offset)
+            offset += arrays[name].nbytes
+        examples.append(Example(source, time, blank=blank, up=complex(real, imaginary), **arrays))
+    return examples

@@ -1,0 +1,1 @@
+"""Writing ONNX graphs, and checking the written model."""

@@ -1,0 +1,68 @@
+"""Writing a model file, and proving that it answers as the fitted model does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.errors import OutputError
+from edgescene.export.data.extraction import Example
+from edgescene.export.data.frames import frames_of
+from edgescene.export.onnx_io.classifier import svm_graph
+from edgescene.export.svm.selection import Classifier
+from edgescene.features.descriptors import Descriptor
+from edgescene.model.archive import Archive, Graphs, read_archive, write_archive
+from edgescene.model.manifest import Manifest
+from edgescene.model.model import Model
+from edgescene.model.prediction import UNKNOWN
+
+_CHECKED = 500
+_TOLERANCE = 2e-3  # of a probability
+_READ_AGAIN = 3
+
+
+def save_checked(
+    draft: Path,
+    manifest: Manifest,
+    networks: tuple[Graphs, ...],
+    classifier: Classifier,
+    examples: Sequence[Example],
+    mount: Mount = NO_MOUNT,
+    descriptors: Sequence[Descriptor] = (),
+) -> int:
+    """Write `draft`, open it again, and give it many examples' features and a few of their files.
+
+    Returns how many examples were compared.
+
+    Raises:
+        OutputError: if any answer differs from the fitted model's.
+    """
+    learnt = {each.name: each.arrays for each in descriptors}
+    write_archive(draft, Archive(manifest, networks, svm_graph(classifier), learnt))
+    written = Model(read_archive(draft), mount=mount, int8=False)
+    chosen = list(examples[:: -(-len(examples) // _CHECKED)])
+    answers = [written.judge(each.sight()) for each in chosen]
+    # The earliest of each file, since a video is decoded from its start.
+    latest_first = sorted(examples, key=lambda each: -each.time)
+    firsts = list({each.source.path: each for each in latest_first}.values())
+    with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
+        for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
+            chosen.append(example)
+            answers.append(written.classify(next(frames_of(example.source, mount))))
+
+    fitted = zip(
+        classifier.probabilities(chosen), classifier.novelty.strangeness(chosen), strict=True
+    )
+    for example, answer, (probabilities, strangeness) in zip(chosen, answers, fitted, strict=True):
+        gap = np.abs(answer.probabilities - probabilities).max()
+        if (answer.label == UNKNOWN) != (strangeness > 0.5) and not example.blank:
+            gap = max(gap, abs(strangeness - 0.5))
+        if not gap <= _TOLERANCE:
+            raise OutputError(
+                f"the written model differs from the fitted one by {gap:.3f} on"
+                f" {example.source.path}, so it was not kept; upgrade skl2onnx and onnxruntime,"
+                " and export again"
+            )
+    return min(len(chosen), len(examples))

@@ -1,0 +1,69 @@
+"""`--int8`: quantize the networks with the user's pictures, and see what that gains and costs."""
+
+import dataclasses
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from edgescene.core.frame import Frame
+from edgescene.core.homography import whole
+from edgescene.export.backbones.registry import Choice
+from edgescene.export.data.dataset import Skip
+from edgescene.export.data.extraction import Describer, Example, Progress
+from edgescene.export.quantize.static import quantized
+from edgescene.export.recipe import Recipe
+from edgescene.export.training_set import Material, describer_of
+from edgescene.features.network import Network
+from edgescene.model.archive import Graphs
+
+_CALIBRATION_PICTURES = 64
+_GREATEST_LOSS = 0.01
+
+
+class Int8Trial(NamedTuple):
+    """Each pair is float32 and then int8."""
+
+    networks: list[Choice]
+    examples: list[Example]  # as the int8 graphs see them
+    milliseconds: tuple[float, float]  # for a frame on this machine
+    accuracy: tuple[float, float] = (0, 0)
+
+    @property
+    def is_kept(self) -> bool:
+        return self.accuracy[0] - self.accuracy[1] <= _GREATEST_LOSS
+
+
+def try_int8(
+    material: Material, recipe: Recipe, threads: int, skip: Skip, progress: Progress
+) -> Int8Trial:
+    """Quantize the networks that have no 8-bit graph, and describe the data with those graphs."""
+    progress("Quantizing", 0)
+    sources = list(dict.fromkeys(example.source for example in material.examples))
+    taught = [example for example in material.examples if not example.source.held_out]
+    chosen = taught[:: -(-len(taught) // _CALIBRATION_PICTURES)]
+    frames = list(material.describer.frames_again(chosen, skip).values())
+    networks = [
+        each if each.graphs.int8 else _with_int8(each, frames) for each in material.networks
+    ]
+    describer = describer_of(networks, recipe, int8=True)._replace(copies=0)
+    examples = describer.all(sources, threads, skip, progress)
+    times = _milliseconds(material.describer, frames), _milliseconds(describer, frames)
+    return Int8Trial(networks, examples, times)
+
+
+def _with_int8(choice: Choice, frames: list[Frame]) -> Choice:
+    graph = choice.graphs.float32
+    network = Network(graph, crop=choice.entry.preprocessing.crop)
+    pictures = [next(network.prepare(frame, whole(frame)[None])).copy() for frame in frames]
+    entry = dataclasses.replace(choice.entry, has_int8=True)
+    return Choice(entry, Graphs(graph, quantized(graph, pictures)))
+
+
+def _milliseconds(describer: Describer, frames: list[Frame]) -> float:
+    times = []
+    for frame in frames[:9]:
+        started = time.perf_counter()
+        describer.observer.look(frame, roll=0)
+        times.append(time.perf_counter() - started)
+    return float(np.median(times) * 1000)

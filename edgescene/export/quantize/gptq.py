@@ -1,0 +1,75 @@
+"""Rounding weights to 8 bits so that the errors cancel on real pictures.
+
+Neighbouring inputs are alike, so each weight's error can be made up for by the weights that are
+not yet rounded (GPTQ: Frantar et al., 2022).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnx
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from onnx import numpy_helper
+
+from edgescene.export.quantize.probe import inner_maps
+from edgescene.normalize.resample import Picture
+
+_MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves
+_PLACES = 200  # sampled in each picture
+
+
+def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture], levels: int) -> None:
+    """The weights stay float32, but take the values that the quantizer will give them.
+
+    `levels` is the number of steps from zero to a filter's largest weight.
+    """
+    weights = {each.name: each for each in model.graph.initializer}
+    layers = [
+        (node.input[0], weights[node.input[1]])
+        for node in model.graph.node
+        if node.op_type == "Conv" and node.input[1] in weights
+        if len(weights[node.input[1]].dims) == 4
+        and np.prod(weights[node.input[1]].dims[1:]) <= _MOST_INPUTS
+    ]
+    products: list[NDArray[np.float64]] = [np.zeros(()) for _ in layers]
+    for maps in inner_maps(model, [name for name, _ in layers], pictures):
+        for index, (name, weight) in enumerate(layers):
+            patches = _patches(maps[name], *weight.dims[1:])
+            products[index] = products[index] + patches @ patches.transpose(0, 2, 1)
+    for (_, weight), product in zip(layers, products, strict=True):
+        values = numpy_helper.to_array(weight)
+        rounded = _rounded(
+            values.reshape(len(product), -1, product.shape[1]).astype(np.float64), product, levels
+        )
+        weight.CopyFrom(
+            numpy_helper.from_array(rounded.reshape(values.shape).astype("f4"), weight.name)
+        )
+
+
+def _patches(maps: Picture, depth: int, height: int, width: int) -> Picture:
+    """(groups, inputs of a filter, places)"""
+    padded = np.pad(maps, [(0, 0), (height // 2,) * 2, (width // 2,) * 2])
+    windows = sliding_window_view(padded, (height, width), axis=(1, 2))  # type: ignore[call-overload, unused-ignore]
+    step = int(np.sqrt(maps[0].size / _PLACES)) + 1
+    sampled = windows[:, ::step, ::step].transpose(0, 3, 4, 1, 2)
+    return np.asarray(sampled.reshape(len(maps) // depth, depth * height * width, -1))
+
+
+def _rounded(
+    weights: NDArray[np.float64], product: NDArray[np.float64], levels: int
+) -> NDArray[np.float64]:
+    """`weights` is (groups, filters, inputs), and `product` (groups, inputs, inputs)."""
+    count = product.shape[1]
+    damping = 0.002 * np.trace(product, axis1=1, axis2=2)[:, None, None] / count + 1e-9
+    shares = np.linalg.cholesky(np.linalg.inv(product + damping * np.eye(count)))
+    largest = np.abs(weights).argmax(axis=2)
+    level = np.abs(weights).max(axis=2) / levels + 1e-30
+    signs = np.sign(weights)
+    for at in range(count):
+        steps = (weights[..., at] / level).round().clip(-levels, levels)
+        # The largest weight sets the quantizer's step, so it must stay.
+        steps = np.where(largest == at, signs[..., at] * levels, steps)
+        error = (weights[..., at] - steps * level) / shares[:, None, at, at]
+        weights[..., at:] -= error[..., None] * shares[:, None, at:, at]
+    return weights

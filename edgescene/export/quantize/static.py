@@ -1,0 +1,129 @@
+"""A network in 8 bits, calibrated on pictures like those that it will see."""
+
+import logging
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from edgescene.export.onnx_io.builder import Builder, finished, rename
+from edgescene.export.quantize.equalize import equalize
+from edgescene.export.quantize.gptq import round_weights
+from edgescene.features.session import Session
+from edgescene.normalize.resample import Picture
+
+# After the session, which sets up the runtime before it loads.
+from onnxruntime import quantization  # isort: skip
+
+_ENOUGH = 100  # pictures, for statistics that each place in a picture adds to
+
+
+def quantized(
+    graph: bytes,
+    pictures: Sequence[Picture],
+    reduce_range: bool = False,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+) -> bytes:
+    """Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs.
+
+    With `reduce_range`, weights have 7 bits, whose products do not overflow on plain AVX2.
+    `ranges` are the lowest and highest values of tensors for which those are known.
+    """
+    model = onnx.load_from_string(graph)
+    kinds = Counter(node.op_type for node in model.graph.node)
+    with _without_advice(), tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "int8.onnx")
+        if kinds["MatMul"] > kinds["Conv"]:
+            quantization.quantize_dynamic(
+                model, output, ["MatMul"], per_channel=True, reduce_range=reduce_range
+            )
+        else:
+            equalize(model, pictures[:_ENOUGH])
+            round_weights(model, pictures[:_ENOUGH], 64 if reduce_range else 127)
+            quantization.quantize_static(
+                model,
+                output,
+                _Reader(model.graph.input[0].name, pictures),
+                op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
+                per_channel=True,
+                reduce_range=reduce_range,
+                activation_type=quantization.QuantType.QUInt8,
+                extra_options={
+                    # The mean of the pictures' extremes, so that one odd picture sets no range.
+                    "CalibMovingAverage": True,
+                    "CalibMovingAverageConstant": 0.05,
+                    "TensorQuantOverrides": {
+                        name: [{"rmin": np.float32(low), "rmax": np.float32(high)}]
+                        for name, (low, high) in (ranges or {}).items()
+                    },
+                },
+            )
+        model = onnx.load(output)
+    _feed_four_channels(model.graph)
+    _undo_drift(model, graph, pictures)
+    return finished(model)
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantizer writes its tips to the root logger, and gives that a handler if it has none."""
+
+    def is_not_advice(record: logging.LogRecord) -> bool:
+        return "onnxruntime" not in record.pathname
+
+    root, placeholder = logging.getLogger(), logging.NullHandler()
+    root.addFilter(is_not_advice)
+    root.addHandler(placeholder)
+    try:
+        yield
+    finally:
+        root.removeHandler(placeholder)
+        root.removeFilter(is_not_advice)
+
+
+class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, name: str, pictures: Sequence[Picture]) -> None:
+        self._feeds = ({name: picture[None]} for picture in pictures)
+
+    def get_next(self) -> dict[str, Picture] | None:
+        return next(self._feeds, None)
+
+
+def _feed_four_channels(graph: onnx.GraphProto) -> None:
+    """The runtime's fast 8-bit convolution takes channels in fours, so RGB gets an idle fourth."""
+    source = {name: node for node in graph.node for name in node.output}
+    stored = {each.name: each for each in graph.initializer}
+    conv = next((node for node in graph.node if node.op_type == "Conv"), None)
+    if conv is None:
+        return
+    feeds = [source[name] for name in conv.input[:2] if name in source]
+    is_grouped = any(each.name == "group" and each.i > 1 for each in conv.attribute)
+    if is_grouped or [each.op_type for each in feeds] != ["DequantizeLinear"] * 2:
+        return
+    kernel = stored.get(feeds[1].input[0])
+    if kernel is None or len(kernel.dims) != 4 or kernel.dims[1] != 3:
+        return
+    padded = np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)])
+    kernel.CopyFrom(numpy_helper.from_array(padded, kernel.name))
+    # Others may read the three channels too, so the convolution gets nodes of its own.
+    build = Builder(added := onnx.GraphProto(), "four_channels")
+    four = build("Gather", feeds[0].input[0], [0, 1, 2, 2], axis=1)
+    conv.input[0] = build("DequantizeLinear", four, *feeds[0].input[1:])
+    graph.initializer.extend(added.initializer)
+    for node in added.node:
+        graph.node.insert(list(graph.node).index(conv), node)
+
+
+def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[Picture]) -> None:
+    """Rounded weights shift each feature by about the same amount in every picture."""
+    exact, rough = Session(original), Session(finished(model))
+    drift = np.mean([rough(each[None])[0] - exact(each[None])[0] for each in pictures], axis=0)
+    graph, name = model.graph, model.graph.output[0].name
+    rename(graph, name, "drifted")
+    rename(graph, Builder(graph, "undo_drift")("Sub", "drifted", drift), name)
+    graph.output[0].name = name

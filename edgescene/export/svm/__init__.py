@@ -1,0 +1,1 @@
+"""The classifier: fitting, calibration, `unknown` and cross-validation."""

@@ -1,0 +1,139 @@
+"""A recipe's data and networks, brought together: what `export` and `evaluate` both start from."""
+
+import hashlib
+import logging
+import operator
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from edgescene.errors import InputError, SettingsError
+from edgescene.export.backbones.registry import Choice, networks_for
+from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
+from edgescene.export.data.extraction import Describer, Example, Progress
+from edgescene.export.data.label_names import label_key
+from edgescene.export.recipe import Recipe
+from edgescene.export.svm.estimator import Design
+from edgescene.features.descriptors import FIXED, LEARNT
+from edgescene.model.archive import Archive, Arrays, Graphs
+from edgescene.model.manifest import NetworkEntry
+from edgescene.model.model import Model
+from edgescene.model.networks import observer_of
+from edgescene.model.prediction import UNKNOWN
+from edgescene.util import cache
+from edgescene.util.config import nearest
+from edgescene.util.parallel import cores
+
+log = logging.getLogger(__name__)
+
+
+class Skipped(list[InputError]):
+    """What could not be used. Each is logged as it comes, and only once."""
+
+    def __call__(self, error: InputError) -> None:
+        if all(str(error) != str(each) for each in self[-1000:]):
+            log.warning("%s", error)
+            self.append(error)
+
+
+class Material(NamedTuple):
+    """`examples` include those that are held out, in a split data set."""
+
+    networks: list[Choice]
+    describer: Describer
+    examples: list[Example]
+    design: Design
+
+
+def thread_count(threads: int | None) -> int:
+    """What the caller asked for, or else one for each core."""
+    if threads is not None and operator.index(threads) < 1:
+        raise ValueError(f"threads must be 1 or more, not {threads}")
+    return threads or cores()
+
+
+def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Progress) -> Material:
+    """Read the data and describe it. All that can be refused early is refused first."""
+    sources = read_dataset(data, skip, recipe.video_fps, recipe.track)
+    announce(sources)
+    _check(data, sources, recipe)
+    sources = _without_untaught(sources, skip)
+    networks = networks_for(recipe, sources, progress)
+    describer = describer_of(networks, recipe)
+    examples = describer.all(sources, threads, skip, progress)
+
+    counts = Counter(example.label for example in examples if not example.source.held_out)
+    for label in [label for label, count in counts.items() if count < 2]:
+        skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
+        del counts[label]
+    require_two_labels(data, len(counts))
+    awaited = tuple(name for name in recipe.names if name in LEARNT)
+    design = Design(tuple(counts), describer.observer.widths, recipe.chosen_kernel, awaited)
+    return Material(
+        networks, describer, [each for each in examples if each.label in counts], design
+    )
+
+
+def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:
+    labels = {source.label: source.path for source in sources if not source.held_out}
+    if sources and not labels:
+        raise InputError(
+            f"{data}: has a valid or test part, but no train part with labels; add one, or give"
+            " --data the folder that holds the labels' folders"
+        )
+    require_two_labels(data, len(labels))
+    for label, path in labels.items():
+        if label_key(label) == UNKNOWN:
+            raise InputError(
+                f"{path}: the label {UNKNOWN!r} is reserved; rename it, say to 'other'"
+            )
+    for label in recipe.settings.keys() - labels.keys():
+        raise SettingsError(
+            f"[settings] names {label!r}, which is no label; {nearest(label, labels)}"
+        )
+
+
+def _without_untaught(sources: list[Source], skip: Skipped) -> list[Source]:
+    taught = {source.label for source in sources if not source.held_out}
+    for label in sorted({source.label for source in sources} - taught):
+        skip(InputError(f"label {label!r} is left out: the train part lacks it; add or rename it"))
+    return [source for source in sources if source.label in taught]
+
+
+def describer_of(networks: list[Choice], recipe: Recipe, int8: bool = False) -> Describer:
+    """In float32 unless told, so that a recipe gives the same model on any workstation."""
+    entries, graphs = [each.entry for each in networks], [each.graphs for each in networks]
+    fixed: dict[str, Arrays] = {name: {} for name in recipe.names if name in FIXED}
+    return Describer(
+        observer_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
+        _identity(entries, graphs, recipe.normalize, int8, fixed),
+        recipe.mount,
+        recipe.chosen_copies,
+        recipe.seed,
+        keeps_greys=any(name in LEARNT for name in recipe.names),
+    )
+
+
+def describer_like(model: Model, archive: Archive) -> Describer:
+    """One that sees what a model, opened from this archive, sees."""
+    entries, method = model.manifest.networks, model.method
+    identity = _identity(entries, archive.networks, method, model.runs_int8, archive.descriptors)
+    return Describer(model.observer, identity, model.mount)
+
+
+def _identity(
+    entries: Sequence[NetworkEntry],
+    graphs: Sequence[Graphs],
+    method: str,
+    int8: bool,
+    descriptors: Mapping[str, Arrays],
+) -> str:
+    contents = [each.chosen(int8) for each in graphs]
+    contents += [array.tobytes() for each in descriptors.values() for array in each.values()]
+    return cache.key_of(
+        [(entry.preprocessing, entry.gives_features) for entry in entries],
+        [hashlib.sha256(each).hexdigest() for each in contents],
+        [*descriptors],
+        method,
+    )

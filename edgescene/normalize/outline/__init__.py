@@ -1,0 +1,1 @@
+"""Straightening a picture that lies on a plain border, by its outline."""

@@ -1,0 +1,40 @@
+"""The four straight sides of a silhouette."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edgescene.core.frame import Matrix
+from edgescene.core.homography import mapped
+from edgescene.normalize.outline import _sides
+from edgescene.normalize.outline.silhouette import Silhouette
+
+
+class Quadrilateral(NamedTuple):
+    corners: Matrix  # (4, 2), in pixels of the frame, clockwise
+    on_border: int  # how many sides are only the frame's own
+    straightness: float  # the share of the boundary that lies on the sides
+
+
+def quadrilateral(shape: Silhouette, width: int, height: int) -> Quadrilateral | None:
+    x, y = mapped(shape.to_frame, shape.points).T
+    wide, tall = np.hypot(*shape.to_frame[:2, :2].T)  # one pixel of the close look
+    at_border = (x < wide) | (x > width - wide) | (y < tall) | (y > height - tall)
+    lines, claimed = np.empty((4, 3)), np.zeros(len(x), np.uint8)
+    on_border = _sides.fit(shape.points, at_border.view(np.uint8), shape.hull, claimed, lines)
+    if on_border < 0:
+        return None
+
+    lines = lines[np.arctan2(lines[:, 1], lines[:, 0]).argsort()]
+    (a, b, c), (d, e, f) = lines[[3, 0, 1, 2]].T, lines.T
+    bends = a * e - b * d
+    if bends.min() < 0.05:
+        return None  # two neighbours are parallel, or meet on the wrong side
+    corners = (np.array([b * f - c * e, c * d - a * f]) / bends).T.astype(np.float32, "C")
+    growth = cv2.contourArea(corners) / cv2.contourArea(shape.hull)
+    if not (cv2.isContourConvex(corners) and 0.8 < growth < 1.5):
+        return None
+    free = claimed[~at_border]
+    straightness = np.count_nonzero(free) / max(len(free), 1)
+    return Quadrilateral(mapped(shape.to_frame, corners), on_border, float(straightness))

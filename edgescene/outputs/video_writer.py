@@ -1,0 +1,109 @@
+"""Writing pictures as a video, with the sound of the one that they came from."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from edgescene.core.frame import Pixels
+from edgescene.errors import OutputError
+from edgescene.outputs.sound import SAMPLE_RATE, Sound
+from edgescene.util.atomic import replacing
+
+CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+_TICK = Fraction(1, 90_000)
+_LONGEST_FRAME = 3600  # seconds; MP4 holds no more than 2**31 ticks
+
+
+def check_video_name(path: Path) -> None:
+    """Raise `OutputError` unless its suffix is that of a video which we can write."""
+    if path.suffix.lower() not in CONTAINERS:
+        raise OutputError(f"{path}: a video's name must end in {', '.join(CONTAINERS)}")
+
+
+def write_movie(
+    path: Path,
+    pictures: Iterator[tuple[float, Pixels]],
+    rate: float,
+    sound: Sound,
+    start: float = 0.0,
+) -> None:
+    """Write H.264 and AAC, from RGB pictures and their times, and `sound` from `start` seconds on.
+
+    All pictures take the first one's size.
+    """
+    check_video_name(path)
+    if (first := next(pictures, None)) is None:
+        return
+    with _naming_failures(path), ExitStack() as opened:
+        file = opened.enter_context(opened.enter_context(replacing(path)).open("wb"))
+        container = av.open(file, "w", CONTAINERS[path.suffix.lower()])
+        opened.callback(_abandon, container)
+        # With B-frames, MP4 gives a clip that ends on a held frame too short a length.
+        options = {"preset": "veryfast", "crf": "19", "bf": "0"}
+        stream = container.add_stream(
+            "libx264", Fraction(max(rate, 0.001)).limit_denominator(1001), options
+        )
+        assert isinstance(stream, av.VideoStream)
+        coded = stream.codec_context
+        coded.height, coded.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
+        coded.pix_fmt, coded.time_base = "yuv420p", _TICK
+        coded.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
+        track = _Track(container, sound, start)
+
+        last = -1
+        for time, pixels in _without_long_gaps(itertools.chain([first], pictures)):
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame.pts = last = max(round(time / _TICK), last + 1)
+            frame.time_base = _TICK
+            container.mux(stream.encode(frame))
+            track.write_until(time + 1 / rate)
+        container.mux(stream.encode())
+        track.finish()
+        container.close()
+
+
+@contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise OutputError(f"cannot write {path}: FFmpeg says {error.strerror!r}") from error
+
+
+def _without_long_gaps(pictures: Iterator[tuple[float, Pixels]]) -> Iterator[tuple[float, Pixels]]:
+    shown = None
+    for picture in pictures:
+        while shown and picture[0] - shown[0] > _LONGEST_FRAME:
+            yield (shown := (shown[0] + _LONGEST_FRAME, shown[1]))
+        yield (shown := picture)
+
+
+def _abandon(container: av.container.OutputContainer) -> None:
+    with suppress(av.FFmpegError):  # after a failed write, closing fails too and hides the cause
+        container.close()
+
+
+class _Track:
+    """The sound, in step with the pictures. Without any it does nothing."""
+
+    def __init__(self, container: av.container.OutputContainer, sound: Sound, start: float) -> None:
+        self._container, self._sound, self._start = container, sound, round(start * SAMPLE_RATE)
+        self._written, self._stream = 0, None
+        if sound.exists:
+            self._stream = container.add_stream("aac", SAMPLE_RATE, layout="stereo")
+
+    def write_until(self, time: float) -> None:
+        while self._stream and (missing := round(time * SAMPLE_RATE) - self._written) > 0:
+            samples = self._sound.read(self._start + self._written, min(missing, SAMPLE_RATE))
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+            frame.sample_rate, frame.pts = SAMPLE_RATE, self._written
+            self._container.mux(self._stream.encode(frame))
+            self._written += frame.samples
+
+    def finish(self) -> None:
+        if self._stream:
+            self._container.mux(self._stream.encode())

@@ -1,0 +1,95 @@
+"""A Raspberry Pi camera module, through picamera2."""
+
+import logging
+import math
+from typing import Any
+
+from edgescene.core.frame import Frame, YuvStandard
+from edgescene.errors import CameraError
+from edgescene.sources.live.feed import READ_TIMEOUT, Feed
+
+log = logging.getLogger(__name__)
+
+# YUV420 is what the image processor makes anyway, and has no channel order to mistake.
+_FORMAT, _WIDTH = "YUV420", 640
+_STANDARDS: dict[str, YuvStandard] = {"Rec709": "bt709", "Rec2020": "bt2020"}
+
+
+class NoCameraModuleError(CameraError):
+    """No camera module can be reached, so another kind of camera may stand in."""
+
+
+def picamera_feed() -> Feed:
+    camera = _open()
+    try:
+        camera.configure(_configuration(camera))
+        configured = camera.camera_configuration()
+        stream, colours = configured["main"], configured["colour_space"]
+        if stream["format"] != _FORMAT:  # libcamera substitutes without a word
+            raise CameraError(f"the camera gives {stream['format']}, not YUV420; try --source 0")
+        camera.start()
+        while True:
+            request = camera.capture_request(wait=READ_TIMEOUT)
+            try:
+                pixels = request.make_array("main")
+                exposed = request.get_metadata()["SensorTimestamp"] / 1e9
+            finally:
+                request.release()
+            yield Frame.from_yuv420(
+                pixels,
+                stream["size"][0],
+                exposed,
+                standard=_STANDARDS.get(colours.ycbcrEncoding.name, "bt601"),
+                full_range=colours.range.name == "Full",
+            )
+    except (TimeoutError, RuntimeError, OSError) as error:
+        cause = str(error) or "it sends no frames"
+        raise CameraError(f"the camera failed ({cause}); check its ribbon cable") from error
+    finally:
+        camera.cancel_all_and_flush()  # a capture that timed out would make close() hang
+        camera.close()
+
+
+def full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """The smallest sensor mode that sees all there is. Left alone, libcamera may take a crop."""
+    areas = [(math.prod(mode["crop_limits"][2:]), mode) for mode in modes if "crop_limits" in mode]
+    widest = max((area for area, _ in areas), default=0)
+    whole = [mode for area, mode in areas if area > 0.99 * widest]
+    return min(whole, key=lambda mode: (math.prod(mode["size"]), -mode["bit_depth"]), default=None)
+
+
+def _configuration(camera: Any) -> Any:
+    size, settings = (_WIDTH, 480), {}
+    if mode := full_view_mode(camera.sensor_modes):
+        width, height = mode["size"]
+        log.info("the sensor runs at %dx%d, with its full field of view", width, height)
+        size = _WIDTH, round(_WIDTH * height / width / 2) * 2  # another shape would be a crop
+        settings = {"sensor": {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}}
+    stream = {"format": _FORMAT, "size": size}
+    return camera.create_video_configuration(stream, buffer_count=4, **settings)
+
+
+def _open() -> Any:
+    try:
+        from picamera2 import Picamera2
+    except (ImportError, ValueError) as error:  # ValueError: it was built for another NumPy
+        raise NoCameraModuleError(
+            f"picamera2 does not load ({error}); on a Pi, run `sudo apt install python3-picamera2`"
+            " and use a virtual environment made with --system-site-packages, keeping its NumPy"
+        ) from error
+    # libcamera lists USB cameras too, but cannot make YUV420 from them.
+    modules = [each for each in Picamera2.global_camera_info() if "/usb" not in each["Id"]]
+    if not modules:
+        raise NoCameraModuleError(
+            "no camera module is connected; check its cable, then `rpicam-hello --list-cameras`"
+        )
+    try:
+        return Picamera2(modules[0]["Num"])
+    except RuntimeError as error:
+        cause = str(error.__cause__ or error)
+        if "busy" in cause:
+            raise CameraError(
+                "the camera is in use by another program; find it with `fuser -v /dev/media*`"
+                " and stop it"
+            ) from error
+        raise CameraError(f"the camera does not open ({cause}); check its ribbon cable") from error

@@ -1,0 +1,121 @@
+"""Keeping a live feed going: its newest frame at each tick, and a new opening after each loss."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from edgescene.core.frame import Frame
+from edgescene.errors import CameraError
+from edgescene.sources.live.capture_thread import Reader
+from edgescene.sources.live.feed import READ_TIMEOUT, LiveFeed, Offline, PolledFeed
+from edgescene.sources.live.pace import Pace, sleep_until
+
+log = logging.getLogger(__name__)
+
+_LOOK = 0.5  # seconds between looks at the clock
+_MOST_STUCK = 3  # threads, each of which holds memory and a file
+_CLOSING = 2.0  # seconds; a stuck read must not hold up the exit
+
+
+@dataclass(frozen=True)
+class Patience:
+    """In seconds.
+
+    Attributes:
+        silence: without a frame, after which the source is lost.
+        opening: for the first frame. Importing picamera2 and starting a camera is slow on a Pi.
+        first_pause: before opening it again. This doubles with each failure, up to `longest_pause`.
+        stuck: for which a stuck read may keep a device from being opened again.
+    """
+
+    silence: float = READ_TIMEOUT + 1.5
+    opening: float = 30.0
+    first_pause: float = 0.5
+    longest_pause: float = 8.0
+    stuck: float = math.inf
+
+
+USUAL = Patience()
+
+
+def kept_going(
+    open_feed: Callable[[], PolledFeed], pace: Pace, name: str, patience: Patience = USUAL
+) -> LiveFeed:
+    """Older frames are dropped, and none comes twice.
+
+    Raises:
+        CameraError: if the first opening fails, or if stuck reads cannot be left behind.
+    """
+    session, pause = _Session(pace, name, patience), patience.first_pause
+    abandoned: list[Reader] = []
+    while not session.is_over():
+        reader, cause = Reader(open_feed()), None
+        try:
+            cause = yield from session.follow(reader)
+        finally:
+            reader.stop(0 if cause else _CLOSING)
+        if cause is None:
+            return
+        yield session.lost(cause)
+
+        abandoned = [each for each in (*abandoned, reader) if not each.ended]
+        held_for = time.monotonic() - abandoned[0].heard if abandoned else 0
+        if len(abandoned) > _MOST_STUCK or (held_for > patience.stuck and not reader.has_delivered):
+            raise CameraError(f"{name}: a read is stuck and does not let go; start edgescene again")
+        # One that fails soon after each opening is not hammered either.
+        if reader.heard - reader.started > patience.longest_pause:
+            pause = patience.first_pause
+        resume, pause = time.monotonic() + pause, min(2 * pause, patience.longest_pause)
+        while time.monotonic() < resume and not session.is_over():
+            sleep_until(min(resume, time.monotonic() + _LOOK))
+            yield Offline(cause)
+
+
+class _Session:
+    """What lasts from one opening to the next. Its duration counts from the first frame."""
+
+    def __init__(self, pace: Pace, name: str, patience: Patience) -> None:
+        self._pace, self._name, self._patience = pace, name, patience
+        self._end: float | None = None
+        self._offline: Offline | None = None
+
+    def is_over(self) -> bool:
+        return self._end is not None and time.monotonic() >= self._end
+
+    def lost(self, cause: str) -> Offline:
+        if self._end is None:
+            raise CameraError(cause)
+        if self._offline is None:
+            log.warning("%s (trying again until it is back)", cause)
+        self._offline = Offline(cause)
+        return self._offline
+
+    def follow(self, reader: Reader) -> Generator[Frame | Offline, None, str | None]:
+        """Returns why the source was lost, or None if it or our time has come to an end."""
+        due, look = 0.0, min(_LOOK, self._patience.silence / 4)
+        while not self.is_over():
+            if time.monotonic() < due and not reader.ended:
+                sleep_until(min(due, time.monotonic() + look))
+                if self.is_over():
+                    return None
+            has_ended = reader.ended  # first, so that a last frame is not missed
+            frame = reader.take(look) if time.monotonic() >= due or has_ended else None
+            allowed = self._patience.silence if reader.has_delivered else self._patience.opening
+            is_stale = (now := time.monotonic()) - reader.heard > allowed
+            if is_stale and not has_ended:
+                return f"{self._name}: no frame for {allowed:g} s; check its cable or connection"
+            if frame and not is_stale:
+                if self._offline:
+                    log.warning("%s is back", self._name)
+                self._offline, self._end = None, self._end or now + self._pace.duration - 1e-3
+                due = max((due or now) + 1 / self._pace.fps, now)  # a missed turn is lost
+                yield frame
+            elif has_ended:
+                if reader.failure and not isinstance(reader.failure, CameraError):
+                    raise reader.failure
+                return str(reader.failure) if reader.failure else None
+            elif self._offline:
+                yield self._offline
+        return None

@@ -1,0 +1,106 @@
+"""The best division of a recording into scenes, looking both ways."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgescene.timeline.sampling import Sample, moved
+
+# What a change of scene must gain, in seconds times score, as a share of the shortest scene. It is
+# high where the scores only drift, and next to nothing where they jump, as they do at a cut.
+_DRIFT_COST, _JUMP_COST = 0.5, 0.005
+_DRIFT, _JUMP = 0.2, 0.5  # how much probability moves from one cell to the next
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+    scene: int
+    score: float  # the scene's mean over the span
+    up: complex  # the sum of its roll estimates
+    scores: NDArray[np.float64]  # every scene's mean
+
+
+class _Edge(NamedTuple):
+    """A place where a scene may start, and the best division of everything before it."""
+
+    cell: int
+    totals: NDArray[np.float64]
+    up: complex
+    worth: float
+    chain: "_Link | None"
+
+
+class _Link(NamedTuple):
+    span: Span
+    earlier: "_Link | None"
+
+
+def change_cost(before: Sample, after: Sample) -> float:
+    jump = min(max((moved(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
+    return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
+
+
+class Partition:
+    """Feed it cells of `step` seconds, in order. It keeps the spans, and not the scores.
+
+    The result has the greatest total of score times seconds, less the cost of each change, with no
+    span shorter than `min_scene` unless the whole recording is. Dynamic programming finds it
+    exactly, in time proportional to the length.
+    """
+
+    def __init__(self, step: float, min_scene: float) -> None:
+        self._step, self._min_scene = step, min_scene
+        self._shortest = max(math.ceil(min_scene / step - 1e-6), 1)
+        self.cells, self._up = 0, 0j
+        self._latest = Sample(0, np.zeros(0, np.float32), 0j)
+        self._too_recent: deque[_Edge] = deque()
+
+    def feed(self, sample: Sample, cells: int = 1) -> None:
+        """Add so many cells with the same scores. A frame held for hours costs little."""
+        # No scene gains from starting deep within a run of equal cells.
+        margin = 3 * self._shortest
+        skipped = max(cells - 2 * margin, 0)
+        for number in range(cells - skipped):
+            self._feed(sample, 1 + skipped * (number == margin))
+
+    def _feed(self, sample: Sample, cells: int) -> None:
+        if not self.cells:
+            self._totals = np.zeros(len(sample.scores))
+            # For each scene, the best edge at which to start it, among those far enough back.
+            self._starts = [_Edge(0, self._totals, 0j, 0.0, None)] * len(sample.scores)
+            self._head_starts = np.zeros(len(sample.scores))
+        elif self.cells >= self._shortest:
+            worth, chain = self._best()
+            worth -= change_cost(self._latest, sample) * self._min_scene + 1e-9
+            self._too_recent.append(_Edge(self.cells, self._totals, self._up, worth, chain))
+        self._latest, self._up = sample, self._up + cells * sample.up
+        self._totals = self._totals + sample.scores * np.float64(cells * self._step)
+        self.cells += cells
+        while self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
+            edge = self._too_recent.popleft()
+            offers = edge.worth - edge.totals
+            for scene in np.flatnonzero(offers > self._head_starts).tolist():
+                self._starts[scene] = edge
+            self._head_starts = np.maximum(self._head_starts, offers)
+
+    def spans(self, end: float) -> list[Span]:
+        """The last one is made to end at `end`, which may lie within a cell."""
+        spans = []
+        chain: _Link | None = self._best()[1]
+        while chain:
+            span, chain = chain
+            spans.append(span)
+        return [*spans[:0:-1], spans[0]._replace(end=end)]
+
+    def _best(self) -> tuple[float, _Link]:
+        reached = self._head_starts + self._totals
+        scene = int(reached.argmax())
+        edge = self._starts[scene]
+        start, end = edge.cell * self._step, self.cells * self._step
+        scores = (self._totals - edge.totals) / (end - start)
+        span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - edge.up, scores)
+        return reached[scene], _Link(span, edge.chain)

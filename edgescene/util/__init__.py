@@ -1,0 +1,1 @@
+"""Files, threads, settings and escaping. Nothing here knows of pictures."""

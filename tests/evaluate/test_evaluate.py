@@ -1,0 +1,106 @@
+import json
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from sklearn import metrics as sklearn_metrics
+
+from edgescene.core.frame import Frame
+from edgescene.errors import InputError
+from edgescene.evaluate import metrics
+from edgescene.evaluate.distortions import DISTORTIONS
+from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
+from edgescene.export.recipe import Recipe
+from tests.support import PALACE, edgescene, gap, only_message, seen, small, teach, write_dataset
+
+HOSTILE = '<img src=x onerror="alert(1)">'
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write_dataset(tmp_path_factory.mktemp("data"), ["palace", "flower", HOSTILE], 6)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.sources, self.texts = [], []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_the_measures_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    probabilities = random.dirichlet([0.3] * 4, 3000)
+    classes = np.array([random.choice(4, p=row) for row in probabilities])
+    said = probabilities.argmax(axis=1)
+    expected = [
+        sklearn_metrics.accuracy_score(classes, said),
+        *sklearn_metrics.precision_recall_fscore_support(classes, said, average="macro")[:3],
+        sklearn_metrics.roc_auc_score(classes, probabilities, multi_class="ovr"),
+    ]
+    assert list(metrics.overall(classes, probabilities).values()) == pytest.approx(expected)
+    assert metrics.calibration_error(classes, probabilities) < 0.03
+    assert metrics.calibration_error(classes, np.eye(4)[said]) == pytest.approx(1 - expected[0])
+
+
+def test_cross_validation_as_json_with_a_report(data, tmp_path):
+    copy = tmp_path / "labels.csv"
+    rows = [
+        f'{path},"{path.parent.name.replace(chr(34), chr(34) * 2)}"'
+        for path in sorted(data.glob("*/*"))
+    ]
+    rows[-1] = rows[-1].replace('"palace"', '"flower"')  # a wrong label, and so a sure mistake
+    copy.write_text("path,label\n" + "\n".join(rows))
+    result = edgescene(
+        "evaluate", "--data", copy, "--format", "json", "--report", tmp_path / "r.html"
+    )
+    summary = json.loads(result.stdout)
+    assert summary["accuracy"] == pytest.approx(17 / 18)
+    assert summary["confusion"] == [[6, 0, 0], [0, 6, 1], [0, 0, 5]]
+    assert summary["spread"]["accuracy"] > 0
+    page = Page((tmp_path / "r.html").read_text("utf-8"))
+    assert HOSTILE in page.texts
+    assert [each[:15] for each in page.sources] == ["data:image/svg+"] * 2 + ["data:image/jpeg"]
+
+
+def test_a_model_file_is_scored_and_other_labels_count_as_untaught(data, tmp_path):
+    teach(write_dataset(tmp_path / "two", ["Palace", "flower"], 6), tmp_path / "model")
+    table = edgescene("evaluate", "--data", data, "--model", tmp_path / "model").stdout
+    assert "model: 12 pictures" in table
+    assert "Untaught scenes called unknown  100.0% of 6" in table
+    with pytest.raises(InputError, match="no pictures of the model's labels"):
+        evaluate_model(None, data)
+
+
+def test_normalizing_wins_back_what_a_distortion_costs(data):
+    (auto,), (none,) = (
+        evaluate_recipe(Recipe(data, normalize=each), ["affine"]) for each in ("auto", "none")
+    )
+    assert none.accuracy < 0.9 < auto.accuracy
+
+
+def test_wrong_usage(data):
+    assert "did you mean 'affine'" in only_message(
+        edgescene("evaluate", "--data", data, "--distort", "afine"), 2
+    )
+
+
+@pytest.mark.parametrize("kind", DISTORTIONS)
+def test_each_distortion_changes_the_picture_and_knows_its_inverse(kind):
+    picture = small(PALACE)
+    pixels, true_view = DISTORTIONS[kind](picture, np.random.default_rng(2))
+    assert pixels.shape != picture.shape or gap(pixels, picture) > 3
+    restored, original = (
+        each[12:20, 12:20].ravel()
+        for each in (
+            seen(Frame.from_rgb(pixels), true_view, 32),
+            seen(Frame.from_rgb(picture), size=32),
+        )
+    )
+    assert np.corrcoef(restored, original)[0, 1] > 0.9

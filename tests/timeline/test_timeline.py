@@ -1,0 +1,128 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from edgescene.timeline.sampling import Grid, Sample, filled, survey
+from edgescene.timeline.segmentation import Partition, change_cost
+from edgescene.timeline.smoother import Smoother
+
+A, B, C = np.float32([[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.05, 0.05, 0.9]])
+UNSURE = np.float32([[0.51, 0.49, 0], [0.49, 0.51, 0]])
+
+
+def script(rate, *parts):
+    """Times and scores. A part is (seconds, scores to cycle through)."""
+    rows = [
+        row
+        for seconds, *cycle in parts
+        for row in itertools.islice(itertools.cycle(cycle), round(seconds * rate))
+    ]
+    return np.arange(len(rows) + 1) / rate, np.array(rows)
+
+
+def live(edges, scores):
+    smoother = Smoother()
+    scenes = [smoother.feed(time, row)[0] for time, row in zip(edges, scores, strict=False)]
+    return [scene for scene, _ in itertools.groupby(scenes)]
+
+
+def partition(edges, scores, min_scene):
+    division = Partition(edges[1], min_scene)
+    for time, row in zip(edges, scores, strict=False):
+        division.feed(Sample(time, row, 0j))
+    return division.spans(edges[-1])
+
+
+def offline(edges, scores):
+    return [span.scene for span in partition(edges, scores, 2)]
+
+
+@pytest.mark.parametrize("rate", [1, 5, 30])
+@pytest.mark.parametrize("scenes", [live, offline])
+class TestBothSmoothers:
+    def test_an_unsure_classifier_does_not_flicker(self, scenes, rate):
+        assert len(scenes(*script(rate, (30, *UNSURE)))) == 1
+
+    def test_a_lasting_change_is_one_change(self, scenes, rate):
+        assert scenes(*script(rate, (10, A), (10, *UNSURE), (10, B))) == [0, 1]
+
+    def test_a_short_interruption_is_ignored(self, scenes, rate):
+        assert scenes(*script(rate, (5, A), (1, B), (5, A))) == [0]
+
+    def test_a_scene_a_little_over_the_minimum_is_kept(self, scenes, rate):
+        assert scenes(*script(rate, (5, A), (3, B), (5, A))) == [0, 1, 0]
+
+    def test_a_place_only_passed_through_is_not_reported(self, scenes, rate):
+        assert scenes(*script(rate, (5, A), (1, B), (6, C))) == [0, 2]
+
+
+def test_rivals_that_take_turns_still_end_a_scene_that_is_over():
+    assert live(*script(5, (5, A), *[(1, B), (1, C)] * 3))[-1] != 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_partition_is_the_best_of_all(seed):
+    random = np.random.default_rng(seed)
+    count, min_scene = int(random.integers(1, 9)), random.uniform(0, 2)
+    edges = np.arange(count + 1) * random.uniform(0.3, 1.5)
+    scores = random.dirichlet([0.3] * 3, count).astype(np.float32)
+    areas = scores * np.diff(edges)[:, None]
+
+    def cost(cuts):
+        cells = [Sample(0, row, 0j) for row in scores]
+        return min_scene * sum(change_cost(cells[cut - 1], cells[cut]) for cut in cuts)
+
+    def worth(cuts):
+        spans = list(itertools.pairwise([0, *cuts, count]))
+        if cuts and min(edges[end] - edges[start] for start, end in spans) < min_scene:
+            return -np.inf
+        return sum(areas[a:b].sum(axis=0).max() for a, b in spans) - cost(cuts)
+
+    inner = range(1, count)
+    best = max(worth(cuts) for n in range(count) for cuts in itertools.combinations(inner, n))
+    spans = partition(edges, scores, min_scene)
+    assert [span.start for span in spans] + [edges[-1]] == [0] + [span.end for span in spans]
+    found = sum(span.score * (span.end - span.start) for span in spans)
+    assert found - cost([round(span.start / edges[1]) for span in spans[1:]]) == pytest.approx(
+        best, abs=1e-5
+    )
+    assert all(first.scene != second.scene for first, second in itertools.pairwise(spans))
+
+
+def test_an_unsure_scene_of_just_the_minimum_is_kept_between_cuts():
+    unsure = np.float32([0.25, 0.4, 0.35])
+    spans = partition(*script(4, (5, A), (2, unsure), (5, A)), 2)
+    assert [(span.start, span.scene) for span in spans] == [(0, 0), (5, 1), (7, 0)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_survey_finds_every_cut_and_looks_at_little(seed):
+    random = np.random.default_rng(seed)
+    cuts = np.cumsum(random.uniform(2, 9, 3))
+    end, grid, looks = random.uniform(0.5, cuts[-1] + 2), Grid.for_scenes_of(2), []
+
+    def truth(time):
+        return Sample(time, (A, B)[np.searchsorted(cuts, time) % 2], 0j)
+
+    def look(picture):
+        looks.append(picture)
+        return picture
+
+    first, count = grid.cells(0, end)
+    middles = [first + cell * grid.step for cell in range(count)]
+    samples = survey(truth(0), truth(end), end, map(truth, middles), look, grid)
+    found = [each.scores for each in filled([*samples, truth(end)], middles)]
+    np.testing.assert_array_equal(found, [truth(each).scores for each in middles])
+    assert len(looks) <= end + 3 * np.sum(cuts < end)
+    assert not looks or end > 2
+
+
+def test_a_wavering_classifier_makes_no_scene_within_one_shot():
+    usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
+    for gists, count in [([A, A, A], 1), ([A, B, A], 3)]:
+        division = Partition(0.25, 2)
+        for scores, gist in zip([usual, unsure, usual], gists, strict=True):
+            for _ in range(8):
+                division.feed(Sample(0, scores, 0j, gist))
+        assert len(division.spans(6)) == count
