@@ -17,7 +17,7 @@ from benchmarks import peer
 from benchmarks.normalization_metrics import agreement, best_match, in_grey, separability
 from benchmarks.timing import interleaved, report
 from edgescene import Frame
-from edgescene.core.homography import SYMMETRIES, through, whole
+from edgescene.core.homography import SYMMETRIES, full_frame_view, homography_from_corners
 from edgescene.evaluate import distortions
 from edgescene.evaluate.evaluation import evaluate_recipe
 from edgescene.export.recipe import Recipe
@@ -107,8 +107,8 @@ def measures(data: Path) -> None:
                 Frame.from_rgb(picture),
                 Frame.from_rgb(distortions.affine(picture, random).pixels),
             )
-            stages[0].append(in_grey(plain, whole(plain)[None])[0])
-            stages[1].append(in_grey(bent, whole(bent)[None])[0])
+            stages[0].append(in_grey(plain, full_frame_view(plain)[None])[0])
+            stages[1].append(in_grey(bent, full_frame_view(bent)[None])[0])
             stages[2].append(best_match(stages[0][-1], in_grey(bent, _candidates("affine")(bent))))
         print(f"{name:20}", *(f"{separability(np.array(each), labels):.3f}" for each in stages))
 
@@ -153,7 +153,7 @@ def curves(data: Path) -> None:
         frame = Frame.from_rgb(
             distortions.DISTORTIONS[kind](photograph, np.random.default_rng(seed)).pixels
         )
-        views = {f"input: {kind}": whole(frame)}
+        views = {f"input: {kind}": full_frame_view(frame)}
         views |= {
             each: NORMALIZERS[each](frame).views[0]
             for each in ("rsr-pei", "affine", "projective-search", "projective")
@@ -167,7 +167,9 @@ def curves(data: Path) -> None:
 
 
 def speed(rgb: np.ndarray, data: Path) -> None:
-    view = through([(90, 40), (600, 10), (560, 460), (20, 400)]) @ np.diag([1 / 640, 1 / 480, 1])
+    view = homography_from_corners([(90, 40), (600, 10), (560, 460), (20, 400)]) @ np.diag(
+        [1 / 640, 1 / 480, 1]
+    )
     frame, out = (
         Frame.from_rgb(cv2.warpPerspective(rgb, view, (640, 480))),
         np.empty((3, 160, 160), np.float32),

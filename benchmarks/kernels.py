@@ -6,7 +6,7 @@ from skimage.measure import moments_central
 
 from benchmarks.timing import interleaved, report
 from edgescene import Frame
-from edgescene.core.homography import rolled, whole
+from edgescene.core.homography import full_frame_view, rolled
 from edgescene.normalize.published.affine import affine_matrices
 from edgescene.normalize.resample import resample
 
@@ -30,13 +30,13 @@ def preparation(rgb: np.ndarray) -> None:
         "RGBX": Frame.from_rgb(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)),
         "YUV420": Frame.from_yuv420(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)),
     }
-    tilted = whole(frames["RGB"]) @ rolled(0.4)
+    tilted = full_frame_view(frames["RGB"]) @ rolled(0.4)
     baseline = "cv2.resize(INTER_AREA), NumPy scales and transposes"
     contenders = {
         baseline: standardized,
         "cv2.resize(INTER_AREA), NumPy only transposes": planar,
         **{
-            f"edgescene, {name}": lambda frame=frame: resample(frame, whole(frame), out)
+            f"edgescene, {name}": lambda frame=frame: resample(frame, full_frame_view(frame), out)
             for name, frame in frames.items()
         },
         "edgescene, RGB, warped": lambda: resample(frames["RGB"], tilted, out),

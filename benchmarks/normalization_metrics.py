@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from edgescene.core.frame import Frame, Matrix
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame
 from edgescene.normalize.resample import resample_each
 
 Grey = NDArray[np.float32]

@@ -11,14 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 from edgescene.features.session import Session
 from edgescene.util import cache
 from edgescene.util.parallel import cores, threaded
 
 MOBILENET, RESNET = "mobilenetv4_conv_small.e2400_r224_in1k", "resnet18.a1_in1k"
 _SIZE = 224
-_MEAN = tuple(255 * np.array(InputScale.mean))
+_MEAN = tuple(255 * np.array(InputNormalization.mean))
 _STRENGTHS = (0.001, 0.003, 0.01, 0.03)
 Runtime = Callable[[np.ndarray], np.ndarray]
 
@@ -28,7 +28,7 @@ def blob(bgr: np.ndarray) -> np.ndarray:
 
 
 def stock_graph(name: str = MOBILENET) -> bytes:
-    if graph := cache.recall(key := cache.key_of("peer", name)):
+    if graph := cache.get(key := cache.key_of("peer", name)):
         return graph
     import timm
     import torch
@@ -36,10 +36,10 @@ def stock_graph(name: str = MOBILENET) -> bytes:
     network = timm.create_model(name, pretrained=True, num_classes=0).eval()
     # blobFromImage has one scale for all channels, so the deviations go into the first layer.
     first = network.get_submodule(network.pretrained_cfg["first_conv"])
-    first.weight.data /= torch.tensor(InputScale.deviation).view(1, 3, 1, 1)
+    first.weight.data /= torch.tensor(InputNormalization.deviation).view(1, 3, 1, 1)
     example = (torch.zeros(1, 3, _SIZE, _SIZE),)
     program = torch.onnx.export(network, example, input_names=["blob"], verbose=False)
-    cache.remember(key, graph := program.model_proto.SerializeToString())
+    cache.put(key, graph := program.model_proto.SerializeToString())
     return graph
 
 
@@ -94,9 +94,9 @@ class Peer:
 
     def features_of(self, files: Iterable[Path]) -> np.ndarray:
         files = list(files)
-        if not (saved := cache.recall(key := cache.key_of(self._name, files))):
+        if not (saved := cache.get(key := cache.key_of(self._name, files))):
             rows = threaded(lambda file: self.features(cv2.imread(str(file))), files, cores(), 16)
-            cache.remember(key, saved := np.array(list(rows)).tobytes())
+            cache.put(key, saved := np.array(list(rows)).tobytes())
         return np.frombuffer(saved, np.float32).reshape(len(files), -1)
 
     def teach(self, train: dict[Path, str], tune: dict[Path, str]) -> "Peer":

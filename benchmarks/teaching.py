@@ -21,11 +21,11 @@ from benchmarks.commands import cost
 from edgescene.evaluate.distortions import distortion
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.dataset import Source
-from edgescene.export.data.extraction import Describer, Example
+from edgescene.export.data.extraction import DatasetFeaturizer, Example
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.estimator import Design
 from edgescene.export.svm.selection import train
-from edgescene.export.training_set import Skipped, describer_of
+from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.sources.images.reader import read_image
 from edgescene.util.parallel import cores
 from export.builtin import places
@@ -57,9 +57,9 @@ def _sets(data: Path) -> dict[str, tuple[dict[Path, str], dict[Path, str]]]:
     return sets
 
 
-def described(describer: Describer, pictures: dict[Path, str], jobs: int) -> list[Example]:
+def described(featurizer: DatasetFeaturizer, pictures: dict[Path, str], jobs: int) -> list[Example]:
     sources = [Source(*each) for each in pictures.items()]
-    return describer.all(sources, jobs, Skipped(), lambda stage, share: None)
+    return featurizer.all(sources, jobs, Skipped(), lambda stage, share: None)
 
 
 def plain_features(data: Path, more: Path) -> None:
@@ -67,7 +67,9 @@ def plain_features(data: Path, more: Path) -> None:
     model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
 
     def ours(files: list[Path]) -> np.ndarray:
-        return np.array([model.observer.look(read_image(each)).features.mean(0) for each in files])
+        return np.array(
+            [model.observer.extract(read_image(each)).features.mean(0) for each in files]
+        )
 
     def folders(files: list[Path]) -> np.ndarray:
         return np.array([each.parent.name for each in files])
@@ -106,12 +108,12 @@ def plain_features(data: Path, more: Path) -> None:
 
 def ten_shot(data: Path) -> None:
     recipe, rival = Recipe(), peer.Peer(peer.stock_graph())
-    describer = describer_of(networks_for(recipe, [], lambda *_: None), recipe)
-    in_int8 = describer_of(networks_for(recipe, [], lambda *_: None), recipe, int8=True)
+    featurizer = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe)
+    in_int8 = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe, int8=True)
     for name, (pool, scored) in _sets(data).items():
-        examples = described(describer._replace(copies=6), pool, cores())
+        examples = described(featurizer._replace(copies=6), pool, cores())
         kinds = [None, "centre", "roll", *(["affine", "projective"] if name == "scene15" else [])]
-        tests = {kind: describer._replace(copies=0, change=distortion(kind)) for kind in kinds}
+        tests = {kind: featurizer._replace(copies=0, change=distortion(kind)) for kind in kinds}
         tests["int8"] = in_int8._replace(copies=0)
         if name == "scene15":
             tests["affine, true inverse"] = tests["affine"]._replace(
@@ -129,7 +131,7 @@ def ten_shot(data: Path) -> None:
             }
             chosen, design = (
                 np.concatenate([*shots.values()]),
-                Design(tuple(shots), (describer.observer.width,)),
+                Design(tuple(shots), (featurizer.observer.width,)),
             )
             classifier = train([examples[each] for each in chosen], design, recipe)
             for kind, test in tests.items():
@@ -143,7 +145,7 @@ def ten_shot(data: Path) -> None:
                 five = tuple(random.choice(list(shots), 5, False))
                 taught = [examples[each] for label in five for each in shots[label]]
                 novelty = train(taught, Design(five, design.widths), recipe).novelty
-                unknown = novelty.strangeness(tests[None]) > 0.5
+                unknown = novelty.novelty_score(tests[None]) > 0.5
                 figures["of five: untaught rejected"].append(unknown[~np.isin(truth, five)].mean())
                 figures["of five: taught rejected"].append(unknown[np.isin(truth, five)].mean())
         print(f"\nTen pictures a label: {name}, {len(shots)} labels, {len(truth)} scored")

@@ -19,7 +19,7 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_sample_image
 
-from edgescene.core.homography import whole
+from edgescene.core.homography import full_frame_view
 from edgescene.normalize.resample import resample
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +42,7 @@ def shared(relative):
 def seen(frame, view=None, size=160):
     """The picture that a network would get, as (size, size, 3)."""
     out = np.full((3, size, size), np.nan, np.float32)
-    return resample(frame, whole(frame) if view is None else view, out).transpose(1, 2, 0)
+    return resample(frame, full_frame_view(frame) if view is None else view, out).transpose(1, 2, 0)
 
 
 def shrunk(pixels, size=160):

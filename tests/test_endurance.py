@@ -10,10 +10,10 @@ import pytest
 from edgescene import Frame
 from edgescene.device.loop import watch
 from edgescene.service.status import Status
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live.network.stream import Stream
 from edgescene.sources.live.pace import Pace
-from edgescene.sources.live.reconnect import Patience, kept_going
-from edgescene.util.html import jpeg
+from edgescene.sources.live.reconnect import Timeouts, with_reconnect
 from tests.support import FLOWER, PALACE
 
 pytestmark = pytest.mark.system
@@ -44,7 +44,7 @@ def test_200_000_frames(model):
 
 
 def test_500_reconnections_to_a_real_stream(model):
-    picture = jpeg(PALACE[::2, ::2])
+    picture = encode_jpeg(PALACE[::2, ::2])
     part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (
         len(picture),
         picture,
@@ -64,9 +64,9 @@ def test_500_reconnections_to_a_real_stream(model):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url, hasty = (
             f"http://127.0.0.1:{server.server_port}/",
-            Patience(first_pause=0, longest_pause=0),
+            Timeouts(first_pause=0, longest_pause=0),
         )
-        readings = watch(model, kept_going(Stream(url).feed, Pace(1000), "test", hasty))
+        readings = watch(model, with_reconnect(Stream(url).feed, Pace(1000), "test", hasty))
         returns = (each for each in readings if each.changed and each.label)
         marks = [
             use() for count, _ in enumerate(itertools.islice(returns, 551)) if count in (50, 550)

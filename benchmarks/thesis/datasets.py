@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from edgescene.core.arrays import Indices
 from edgescene.export.data.dataset import Source, read_dataset
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.folds import Indices, deal_folds
+from edgescene.export.svm.folds import deal_folds
 from edgescene.export.training_set import Skipped
 
 _SUN_EACH_SIDE = 50  # pictures of a class

@@ -10,19 +10,19 @@ import numpy as np
 from benchmarks.thesis import datasets
 from benchmarks.thesis.plan import Question, Training
 from edgescene.core.frame import Frame
-from edgescene.core.homography import whole
+from edgescene.core.homography import full_frame_view
 from edgescene.evaluate.distortions import distortion
 from edgescene.evaluate.metrics import separability
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data import corruptions
 from edgescene.export.data.dataset import Source
 from edgescene.export.data.encoding import Encoding
-from edgescene.export.data.extraction import Change, Describer, Example
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Transform
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.estimator import Design
 from edgescene.export.svm.selection import Classifier, pick, train
-from edgescene.export.training_set import Skipped, describer_of
-from edgescene.features.extractor import Observer
+from edgescene.export.training_set import Skipped, featurizer_of
+from edgescene.features.extractor import FeatureExtractor
 from edgescene.normalize.resample import upright_pixels
 
 _TOO_WIDE_FOR_EVERY_VIEW = 20_000
@@ -91,28 +91,30 @@ class Trial:
     def _milliseconds(self) -> float:
         plain, times = _describer(self._network or "builtin", "none", None), []
         networks = plain.observer.networks if self._network else []
-        observer = Observer(networks, plain.observer.compass, "none", self._encoding.descriptors)
+        observer = FeatureExtractor(
+            networks, plain.observer.orientation_network, "none", self._encoding.descriptors
+        )
         for source in self._held[:: len(self._held) // 40 + 1]:
             frame, started = next(plain.frames(source)), time.process_time()
-            observer.describe(frame, whole(frame)[None])
+            observer.describe(frame, full_frame_view(frame)[None])
             times.append(time.process_time() - started)
         return float(np.median(times) * 1000)
 
 
-def _describer(network: str, method: str, kind: str | float | None) -> Describer:
+def _describer(network: str, method: str, kind: str | float | None) -> DatasetFeaturizer:
     recipe = Recipe(features=network, normalize=method, copies=0)
-    describer = describer_of(networks_for(recipe, [], lambda *_: None), recipe)
+    featurizer = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe)
     change = _noise(kind) if isinstance(kind, float) else distortion(kind)
-    return describer._replace(keeps_greys=True, change=change)
+    return featurizer._replace(keeps_greys=True, change=change)
 
 
-def _noise(deviation: float) -> Change:
+def _noise(deviation: float) -> Transform:
     def apply(frame: Frame, random: np.random.Generator) -> Frame:
         grey = upright_pixels(frame, 640).mean(axis=2).astype(np.uint8)
         return Frame.from_rgb(corruptions.dim(grey, 1, 255 * deviation, random))
 
-    return Change(f"noise of {deviation}", apply)
+    return Transform(f"noise of {deviation}", apply)
 
 
-def _seen(describer: Describer, sources: list[Source]) -> list[Example]:
-    return describer.all(sources, 1, Skipped(), lambda *_: None)
+def _seen(featurizer: DatasetFeaturizer, sources: list[Source]) -> list[Example]:
+    return featurizer.all(sources, 1, Skipped(), lambda *_: None)

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import axes, shape, whole
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import axes, full_frame_view, shape
 from edgescene.errors import IncompleteVideoError, OutputError
 from edgescene.model.model import Model
 from edgescene.normalize.methods import Use, normalizer
@@ -83,10 +84,12 @@ class Normalized:
         candidates = normalizer(self.model.method)(frame)
         view, up = candidates.views[0], 0j
         if candidates.use is not Use.AVERAGE:
-            sight = self.model.observer.look(frame, None if roll is None else math.radians(roll))
-            is_doubtful = candidates.use is Use.LEVEL and seems_upside_down(sight.up)
+            frame_features = self.model.observer.extract(
+                frame, None if roll is None else math.radians(roll)
+            )
+            is_doubtful = candidates.use is Use.LEVEL and seems_upside_down(frame_features.up)
             is_doubtful &= not self.model.manifest.tells_upside_down
-            view, up = sight.views[0 if is_doubtful else -1], sight.up
+            view, up = frame_features.views[0 if is_doubtful else -1], frame_features.up
         if self.sheet:
             others = [each for each in candidates.views if not np.allclose(each, view)]
             views = [view, *(others if candidates.use is not Use.LEVEL else [])]
@@ -129,9 +132,9 @@ def _sheet(frame: Frame, views: list[Matrix], side: int) -> Pixels:
     rows, columns = -(-len(views) // _TILES_A_ROW), min(len(views), _TILES_A_ROW)
     step = side + _GAP
     sheet = Image.new("RGB", (_GAP + step * (columns + 1) + _GAP, _GAP + step * rows), "white")
-    width, height = shape(frame, whole(frame))
+    width, height = shape(frame, full_frame_view(frame))
     width, height = fitted(width * side, height * side, side)
-    original = Image.fromarray(rendered(frame, whole(frame), width, height))
+    original = Image.fromarray(rendered(frame, full_frame_view(frame), width, height))
     sheet.paste(original, (_GAP + (side - width) // 2, _GAP + (side - height) // 2))
     for index, view in enumerate(views):
         row, column = divmod(index, _TILES_A_ROW)

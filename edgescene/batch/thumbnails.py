@@ -17,12 +17,12 @@ _MISSING = "the report lacks a thumbnail: %s"
 def thumbnail_frames(job: Job, inputs: Inputs, records: list[Record]) -> Iterator[Frame | None]:
     """A frame for each of some pictures' records, or of one video's. None if it cannot be read."""
     if records and "start" in records[0]:
-        from edgescene.sources.video.thumbnails import glimpses  # FFmpeg is slow to load
+        from edgescene.sources.video.thumbnails import keyframe_thumbnails  # FFmpeg is slow to load
 
         spans = [(each["start"], each["end"]) for each in records]
         try:
             with job.video(inputs.file_of(records[0]["source"]), records[0]["fps"]) as video:
-                yield from map(job.mount.apply, glimpses(video, spans))
+                yield from map(job.mount.apply, keyframe_thumbnails(video, spans))
         except InputError as error:
             log.warning(_MISSING, error)
         return

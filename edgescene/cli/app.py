@@ -10,7 +10,7 @@ import typer
 
 from edgescene.cli import bench, classify, doctor, evaluate, export, info, normalize, record, run
 from edgescene.cli.command import StrictCommand
-from edgescene.cli.messages import MessageHandler, complain
+from edgescene.cli.messages import MessageHandler, print_error
 from edgescene.errors import EdgesceneError, SettingsError
 from edgescene.version import __version__
 
@@ -50,13 +50,13 @@ def run_command() -> None:
     try:
         app(prog_name="edgescene")
     except SettingsError as error:
-        complain(error)
+        print_error(error)
         sys.exit(2)
     except EdgesceneError as error:
-        complain(error)
+        print_error(error)
         sys.exit(1)
     except OSError as error:  # inputs and named outputs have their own errors
-        complain(describe(error))
+        print_error(describe(error))
         sys.exit(1)
 
 

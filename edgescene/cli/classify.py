@@ -19,7 +19,7 @@ from edgescene.batch.local import run_here
 from edgescene.batch.thumbnails import thumbnail_frames
 from edgescene.cli import options
 from edgescene.cli.footer import Footer, erase
-from edgescene.cli.messages import complain, wrong_usage
+from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.errors import needing_extra
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
@@ -28,8 +28,8 @@ from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, writing
 from edgescene.overwrite import RESULTS, Guard
 from edgescene.sources.discovery import has_image_name, is_still
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
-from edgescene.util.config import nearest
 from edgescene.util.parallel import cores
+from edgescene.util.suggest import nearest
 
 if TYPE_CHECKING:
     from edgescene.batch.videos import VideoOutputs
@@ -154,24 +154,24 @@ def classify(
                 if videos and kept:
                     videos.write(job, path, kept, partial(footer.progress, "Writing video"))
                 elif videos:
-                    complain(
+                    print_error(
                         inputs.named(f"{path}: no video is written, as --only leaves no scene")
                     )
             if fault:
-                complain(inputs.named(fault))
+                print_error(inputs.named(fault))
             failed = failed or bool(fault)
 
         if journal.reused:
-            complain(f"resumed: {journal.reused} of the {len(files)} files were already done")
+            print_error(f"resumed: {journal.reused} of the {len(files)} files were already done")
         if pictures and (videos or format == Format.otio):
             what = "--split and --annotate take" if videos else "an editor's timeline takes"
-            complain(f"{what} only videos, and not the pictures ({pictures})")
+            print_error(f"{what} only videos, and not the pictures ({pictures})")
         if pictures and not rates and (unused := [name for name in for_videos if for_videos[name]]):
-            complain(f"{', '.join(unused)} had no effect, as there is no video")
+            print_error(f"{', '.join(unused)} had no effect, as there is no video")
         if video_fps and (pictures or rates) and video_fps not in rates:
-            complain("--video-fps had no effect, as it is only for videos without timestamps")
+            print_error("--video-fps had no effect, as it is only for videos without timestamps")
         if inputs.passed_over:
-            complain(inputs.passed_over)
+            print_error(inputs.passed_over)
         if not (pictures or rates):
             raise typer.Exit(1)  # from within, so that an earlier output file stays
     raise typer.Exit(failed)
@@ -202,7 +202,7 @@ def _check_usage(
     if inputs.piped and (scheduler or format == Format.otio):
         wrong_usage("a cluster or an editor cannot find standard input; save it as a file")
     if scheduler and threads:
-        complain("--threads has no effect with --scheduler, whose workers set their own")
+        print_error("--threads has no effect with --scheduler, whose workers set their own")
 
 
 def _video_outputs(

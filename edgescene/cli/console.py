@@ -10,7 +10,7 @@ from edgescene.device.loop import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
 from edgescene.outputs.table import live_table
 from edgescene.outputs.writers import jsonl_writer
-from edgescene.service.background_queue import Relay
+from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.settings import Settings
 from edgescene.sources.live.pace import Rate
 from edgescene.util.escape import for_terminal
@@ -32,8 +32,8 @@ class Console(logging.Handler):
             jsonl_writer(stream) if settings.format == "jsonl" else live_table(stream, labels)
         )
         self._shares_a_screen, self._has_footer = stream.isatty(), sys.stderr.isatty()
-        self._records = Relay("standard output", self._print, _WAITING_LINES)
-        self._messages: Relay[Callable[[], object]] = Relay(
+        self._records = BackgroundQueue("standard output", self._print, _WAITING_LINES)
+        self._messages: BackgroundQueue[Callable[[], object]] = BackgroundQueue(
             None, lambda show: show(), _WAITING_LINES
         )
         self._logger = logging.getLogger("edgescene")

@@ -9,7 +9,7 @@ import typer
 
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import complain, wrong_usage
+from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.errors import needing_extra
 from edgescene.overwrite import REPORT, Guard
 from edgescene.util.atomic import replacing
@@ -81,7 +81,7 @@ def evaluate(
         keys = ["features", "kernel", "c", "copies", "unknown", "int8", "onnx"]
         keys += ["normalize"] * (normalize is None) + ["seed"] * (kinds == [None])
         if unused := recipe.changed(*keys):
-            complain(f"--model is scored as it is, so these are not used: {', '.join(unused)}")
+            print_error(f"--model is scored as it is, so these are not used: {', '.join(unused)}")
     if report:
         inputs = [*filter(None, [recipe_file, model_file]), *recipe.inputs]
         Guard(inputs, overwrite).check(report, REPORT)

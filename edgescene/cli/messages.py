@@ -10,13 +10,13 @@ from edgescene.cli.footer import erase
 from edgescene.util.escape import for_terminal
 
 
-def complain(message: object) -> None:
+def print_error(message: object) -> None:
     erase()
     print(f"edgescene: {for_terminal(str(message))}", file=sys.stderr, flush=True)
 
 
 def wrong_usage(message: str) -> NoReturn:
-    complain(message)
+    print_error(message)
     raise typer.Exit(2)
 
 
@@ -24,4 +24,4 @@ class MessageHandler(logging.Handler):
     """Shows the library's warnings."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage())
+        print_error(record.getMessage())

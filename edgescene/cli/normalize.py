@@ -9,7 +9,7 @@ import typer
 
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import complain, wrong_usage
+from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.errors import InputError
 from edgescene.model.model import load
 from edgescene.overwrite import Guard
@@ -61,13 +61,13 @@ def normalize(
     if targets == [output] and os.path.isfile(source):
         check_name(source, output)
     if (video_fps or track) and all(map(is_still, files)):
-        complain(f"{'--track' if track else '--video-fps'} has no effect, as there is no video")
+        print_error(f"{'--track' if track else '--video-fps'} has no effect, as there is no video")
 
     model = load(normalize=method, mount=options.mount(rotate, flip, region, lens))
     normalized = Normalized(model, sheet, size, video_fps, track)
     faults = [each for each in found if isinstance(each, InputError)]
     for fault in faults:
-        complain(fault)
+        print_error(fault)
     with Footer(delay=1) as footer:
         for done, (file, target) in enumerate(zip(files, targets, strict=True)):
 
@@ -78,9 +78,9 @@ def normalize(
                 make_folder(target.parent)
                 normalized.write(file, target, progress)
             except InputError as error:
-                complain(error)
+                print_error(error)
                 faults.append(error)
             progress(1)
     if passed_over:
-        complain(passed_over)
+        print_error(passed_over)
     raise typer.Exit(bool(faults))

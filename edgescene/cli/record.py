@@ -8,7 +8,7 @@ import typer
 
 from edgescene.cli import options, source_options
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import complain, wrong_usage
+from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.service.settings import Settings
@@ -68,4 +68,4 @@ def record(
     folder = for_terminal(str(saved[0].parent))
     print(f"Saved {len(saved)} picture{'s' * (len(saved) > 1)} in {folder}")
     if len(saved) == 1 < count:
-        complain("the view never changed, and `export` needs two; move the camera as you record")
+        print_error("the view never changed, and `export` needs two; move the camera as you record")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from edgescene.cli import options
-from edgescene.cli.messages import complain, wrong_usage
+from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.service.settings import Settings
 from edgescene.sources import live
 from edgescene.sources.live.feed import LiveFeed
@@ -55,7 +55,7 @@ def with_options(settings: Settings, **given: object) -> Settings:
         if given.get(field) is not None:
             wrong_usage(f"--{name} has no effect without {needed}; leave it out")
         if getattr(settings, field) != getattr(usual, field):
-            complain(f"the setting {name} has no effect without {needed}")
+            print_error(f"the setting {name} has no effect without {needed}")
             settings = dataclasses.replace(settings, **{field: getattr(usual, field)})
     return settings
 

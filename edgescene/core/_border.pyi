@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 
 def border(pixels: Pixels) -> tuple[float, float, float] | None: ...
 def bars(pixels: Pixels, level: float, tolerance: float) -> list[tuple[int, bool]]: ...

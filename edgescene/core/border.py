@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from edgescene.core import _border
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import box
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame
+from edgescene.core.homography import crop_view
 
 _LEAST_SHARE = 0.4  # of the border
 _STEPS = (2, 32)  # levels: one finds dark content, and one passes over ringing
@@ -13,19 +14,19 @@ _LEAST_BAR = 0.01  # of the frame
 _FAINTEST_PICTURE = 6  # levels away from a bar without noise
 
 
-class Surround(NamedTuple):
+class Border(NamedTuple):
     level: float  # of the first plane's green or luma
     noise: float  # its deviation
     share: float  # of the frame's border
 
 
-def surround_of(frame: Frame) -> Surround | None:
+def border_of(frame: Frame) -> Border | None:
     """The plain part of the border, if it takes in two opposite corners. It costs microseconds."""
     found = _border.border(frame.planes[0])
-    return found and Surround(*found)
+    return found and Border(*found)
 
 
-def may_hold_a_picture(frame: Frame, surround: Surround) -> bool:
+def may_hold_a_picture(frame: Frame, surround: Border) -> bool:
     """A test of microseconds that spares most night scenes the search for an outline."""
     if surround.share < _LEAST_SHARE:
         return False
@@ -37,14 +38,14 @@ def may_hold_a_picture(frame: Frame, surround: Surround) -> bool:
     )
 
 
-def inside_bars(frame: Frame, surround: Surround) -> Matrix | None:
+def inside_bars(frame: Frame, surround: Border) -> Matrix | None:
     """The view of what lies between bars, as stored. They come in pairs, and end straight."""
     tolerance = _FAINTEST_PICTURE + 2 * surround.noise
     left, top, right, bottom = _border.bars(frame.planes[0], surround.level, tolerance)
     across, down = _pair(left, right, frame.width), _pair(top, bottom, frame.height)
     if across is None or down is None or not any(across + down):
         return None
-    return box(across[0], down[0], frame.width - across[1], frame.height - down[1])
+    return crop_view(across[0], down[0], frame.width - across[1], frame.height - down[1])
 
 
 def _pair(first: tuple[int, bool], second: tuple[int, bool], length: int) -> tuple[int, int] | None:

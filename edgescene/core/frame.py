@@ -3,13 +3,13 @@
 import math
 import operator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Pixels = NDArray[np.uint8]
-Matrix = NDArray[np.floating[Any]]  # float64, though NumPy's annotations often forget it
+from edgescene.core.arrays import Matrix, Pixels
+
 PixelFormat = Literal["rgb", "bgr", "yuv"]
 Transfer = Literal["sdr", "pq", "hlg"]  # the last two are HDR
 YuvStandard = Literal["bt601", "bt709", "bt2020"]

@@ -8,7 +8,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgescene.core.frame import Frame, Matrix, about_centre
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame, about_centre
 
 CORNERS: Matrix = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
 MIRROR = about_centre([[-1, 0], [0, 1]])
@@ -19,17 +20,17 @@ QUARTER_TURNS: Matrix = np.array(
 SYMMETRIES: Matrix = np.concatenate([QUARTER_TURNS, QUARTER_TURNS @ MIRROR])
 
 
-def whole(frame: Frame) -> Matrix:
+def full_frame_view(frame: Frame) -> Matrix:
     """All of the frame, upright. It is squeezed into the square, so nothing is cropped away."""
     stored = np.array([[frame.width, 0, 0], [0, frame.height, 0], [0, 0, 1]], np.float64)
     return stored if frame.orientation is None else stored @ frame.orientation
 
 
-def box(left: float, top: float, right: float, bottom: float) -> Matrix:
+def crop_view(left: float, top: float, right: float, bottom: float) -> Matrix:
     return np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]], np.float64)
 
 
-def through(corners: ArrayLike) -> Matrix:
+def homography_from_corners(corners: ArrayLike) -> Matrix:
     """The view whose top left, top right, bottom right and bottom left are these four points."""
     first, second, third, fourth = np.column_stack([np.asarray(corners, np.float64), np.ones(4)])
     a, b, c = np.linalg.solve(np.column_stack([second, fourth, -first]), third)
@@ -38,7 +39,7 @@ def through(corners: ArrayLike) -> Matrix:
     )
 
 
-def mapped(matrix: Matrix, points: ArrayLike) -> Matrix:
+def transform_points(matrix: Matrix, points: ArrayLike) -> Matrix:
     """Points of shape (count, 2) after a homography."""
     result = np.asarray(points) @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(result[:, :2] / result[:, 2:], np.float64)

@@ -7,8 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Frame, Lens, Matrix
-from edgescene.core.homography import box
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame, Lens
+from edgescene.core.homography import crop_view
 from edgescene.core.lens_file import numbers_in, read_entries
 from edgescene.errors import SettingsError
 
@@ -42,7 +43,7 @@ class Calibration:
         centre, reach = np.array(self.lens.centre), np.array(self.lens.focal) * _WIDEST
         low = np.maximum([left[:, 0].max(), top[:, 1].max()], centre - reach)
         high = np.minimum([right[:, 0].min(), bottom[:, 1].min()], centre + reach)
-        self.field = box(*low, *high)
+        self.field = crop_view(*low, *high)
 
     def check(self, frame: Frame) -> None:
         width, height = self._size

@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgescene.core.frame import Frame, Matrix, about_centre
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame, about_centre
 from edgescene.core.homography import (
     CORNERS,
     MIRROR,
     QUARTER_TURNS,
-    mapped,
+    full_frame_view,
+    homography_from_corners,
     shape,
-    through,
+    transform_points,
     turned,
-    whole,
 )
 
 if TYPE_CHECKING:
@@ -72,15 +73,17 @@ class Mount:
             calibration.check(frame)
             frame = dataclasses.replace(frame, lens=calibration.lens)
         if self.region:
-            corners = mapped(orientation, np.reshape(self.region, (4, 2)))
-            orientation = through(calibration.straightened(corners) if calibration else corners)
+            corners = transform_points(orientation, np.reshape(self.region, (4, 2)))
+            orientation = homography_from_corners(
+                calibration.straightened(corners) if calibration else corners
+            )
         elif calibration:
             orientation = calibration.field @ orientation
         quarters = round(self.rotate / 90)
         orientation = orientation @ _FLIPS[self.flip] @ QUARTER_TURNS[-quarters % 4]
         frame = dataclasses.replace(frame, orientation=orientation)
         if rest := math.radians(self.rotate - 90 * quarters):
-            width, height = shape(frame, whole(frame))
+            width, height = shape(frame, full_frame_view(frame))
             frame = dataclasses.replace(
                 frame, orientation=orientation @ _inside(-rest, width / height)
             )
@@ -101,7 +104,7 @@ class Mount:
 
 def _inside(angle: float, aspect: float) -> Matrix:
     """The largest turned view of the same shape that has no blank corner."""
-    reach = np.abs(mapped(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
+    reach = np.abs(transform_points(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
     return turned(angle, aspect, aspect / reach, 1 / reach)
 
 

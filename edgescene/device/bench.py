@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from edgescene.core.frame import Frame, YuvCoding
-from edgescene.core.homography import levelled, whole
+from edgescene.core.homography import full_frame_view, levelled
 from edgescene.device.doctor import temperature
 from edgescene.features.grey import greys_of
 from edgescene.features.session import RUNTIME_VERSION
@@ -42,10 +42,10 @@ def machine(model: Model, threads: int) -> dict[str, str]:
 def stage_times(model: Model) -> dict[str, np.ndarray]:
     """Milliseconds for each round, on a 640x480 YUV420 frame like a camera module's."""
     frame, normalize = _camera_frame(), normalizer(model.method)
-    networks = list(dict.fromkeys([*model.observer.networks, model.observer.compass]))
-    view = whole(frame)[None]
+    networks = list(dict.fromkeys([*model.observer.networks, model.observer.orientation_network]))
+    view = full_frame_view(frame)[None]
     pictures = [next(each.prepare(frame, view)).copy() for each in networks]
-    sight, turned = model.observer.look(frame), view @ levelled(0.6, 4 / 3)
+    frame_features, turned = model.observer.extract(frame), view @ levelled(0.6, 4 / 3)
     stages: dict[str, Callable[[], object]] = {
         "Noticing an unchanged frame": lambda: thumbnail(frame),
         "Geometry": lambda: normalize(frame),
@@ -58,7 +58,7 @@ def stage_times(model: Model) -> dict[str, np.ndarray]:
             each.name: partial(each.describe, greys_of(frame, view)[0])
             for each in model.observer.descriptors
         },
-        "SVM": lambda: model.judge(sight),
+        "SVM": lambda: model.classify_features(frame_features),
         "Frame to label": lambda: model.classify(frame),
     }
     return {name: _timed(stage) for name, stage in stages.items()}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from edgescene.core.frame import Frame
-from edgescene.device.motion_gate import Thrift
+from edgescene.device.motion_gate import MotionGate
 from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction, Setting
 from edgescene.sources import live
@@ -64,8 +64,12 @@ def watch(
                 previous, current = current or previous, None
                 continue
             if current is None:  # what was seen before a loss says nothing of the present
-                smoother, tracker, thrift = Smoother(min_scene), model.roll_tracker(), Thrift(model)
-            prediction = thrift.classify(frame, tracker.expected())
+                smoother, tracker, gate = (
+                    Smoother(min_scene),
+                    model.roll_tracker(),
+                    MotionGate(model),
+                )
+            prediction = gate.classify(frame, tracker.expected())
             roll = tracker.feed(frame.time, prediction.up())
             index, confidence = smoother.feed(frame.time, prediction.scores())
             label, setting = model.scene(index, smoother.recent)

@@ -2,22 +2,22 @@
 
 import math
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.core.frame import Frame
 from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction
-from edgescene.normalize.resample import Picture
 from edgescene.normalize.similarity import difference, thumbnail
 
 LONGEST_REST = 5.0  # seconds
 _UNCHANGED = 0.03  # of the picture's contrast
 
 
-class Thrift:
+class MotionGate:
     """Frames are compared with the last one classified, so slow changes add up and are noticed."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._since = model, -math.inf
-        self._last: tuple[Picture, Prediction] | None = None
+        self._last: tuple[PlanarRgb, Prediction] | None = None
 
     def classify(self, frame: Frame, roll: float | None) -> Prediction:
         small = thumbnail(self._model.mount.apply(frame))

@@ -9,12 +9,12 @@ from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import OutputError
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
-from edgescene.normalize.similarity import Collection, shows_nothing, thumbnail
+from edgescene.normalize.similarity import Deduplicator, shows_nothing, thumbnail
 from edgescene.overwrite import Guard
 from edgescene.sources.discovery import RECORDING_PREFIX
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live.feed import LiveFeed, Offline
 from edgescene.util.atomic import replacing
-from edgescene.util.html import jpeg
 
 _LONGEST_SIDE = 640
 
@@ -40,7 +40,7 @@ def record(
     cross-validation then keeps together.
     """
     folder = data / checked_label(label) / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
-    distinct, count = Collection(), 0
+    distinct, count = Deduplicator(), 0
     with closing(frames):
         for frame in (mount.apply(each) for each in frames if not isinstance(each, Offline)):
             small = thumbnail(frame)
@@ -54,5 +54,5 @@ def record(
                 ) from error
             path = Guard().free_name(folder / f"{(count := count + 1):05}.jpg")
             with replacing(path) as draft:
-                draft.write_bytes(jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
+                draft.write_bytes(encode_jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
             yield path

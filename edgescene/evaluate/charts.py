@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
+from edgescene.core.arrays import Indices, Scores
 from edgescene.evaluate.metrics import reliability
-from edgescene.export.svm.calibration import Scores
-from edgescene.export.svm.folds import Indices
 
 _BLUE = "#1f6fb2"
 

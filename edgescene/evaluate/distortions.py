@@ -7,13 +7,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import CORNERS, box, mapped, rolled, through, whole
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import (
+    CORNERS,
+    crop_view,
+    full_frame_view,
+    homography_from_corners,
+    rolled,
+    transform_points,
+)
 from edgescene.export.data import corruptions
-from edgescene.export.data.extraction import Change
+from edgescene.export.data.extraction import Transform
 from edgescene.normalize.published.moments import rotation
 from edgescene.normalize.resample import upright_pixels
-from edgescene.util.config import nearest
+from edgescene.util.suggest import nearest
 
 Random = np.random.Generator
 _LEAST_DETERMINANT = 0.3
@@ -66,7 +74,9 @@ def centre(pixels: Pixels, random: Random) -> Distorted:
 
 
 def _in_place(change: Callable[[Pixels, Random], Pixels]) -> Callable[[Pixels, Random], Distorted]:
-    return lambda pixels, random: Distorted(change(pixels, random), box(0, 0, *pixels.shape[1::-1]))
+    return lambda pixels, random: Distorted(
+        change(pixels, random), crop_view(0, 0, *pixels.shape[1::-1])
+    )
 
 
 DISTORTIONS: dict[str, Callable[[Pixels, Random], Distorted]] = {
@@ -82,7 +92,7 @@ DISTORTIONS: dict[str, Callable[[Pixels, Random], Distorted]] = {
 }
 
 
-def distortion(name: str | None, undone: bool = False) -> Change | None:
+def distortion(name: str | None, undone: bool = False) -> Transform | None:
     """With `undone`, frames are seen through the true inverse: the best that can be done."""
     if name is None:
         return None
@@ -93,20 +103,20 @@ def distortion(name: str | None, undone: bool = False) -> Change | None:
         pixels, true_view = DISTORTIONS[name](upright_pixels(frame, _LONGEST_SIDE), random)
         bent = Frame.from_rgb(pixels)
         return (
-            dataclasses.replace(bent, orientation=np.linalg.solve(whole(bent), true_view))
+            dataclasses.replace(bent, orientation=np.linalg.solve(full_frame_view(bent), true_view))
             if undone
             else bent
         )
 
-    return Change(f"{name}, undone" if undone else name, apply)
+    return Transform(f"{name}, undone" if undone else name, apply)
 
 
 def _on_canvas(pixels: Pixels, corners: Matrix, random: Random) -> Distorted:
     """Move the picture's corners there, turn it by any angle, and fit a black canvas to it."""
     corners = corners @ rotation(random.uniform(0, 2 * np.pi)).T
     corners -= corners.min(axis=0)
-    true_view = through(corners)
-    to_picture = box(0, 0, *pixels.shape[1::-1]) @ np.linalg.inv(true_view)
+    true_view = homography_from_corners(corners)
+    to_picture = crop_view(0, 0, *pixels.shape[1::-1]) @ np.linalg.inv(true_view)
     width, height = np.ceil(corners.max(axis=0)).astype(int)
     return Distorted(_warped(pixels, to_picture, width, height), true_view)
 
@@ -114,10 +124,10 @@ def _on_canvas(pixels: Pixels, corners: Matrix, random: Random) -> Distorted:
 def _central(pixels: Pixels, angle: float) -> Distorted:
     height, width = pixels.shape[:2]
     side = max(round(0.7 * min(width, height)), 1)
-    view = box(0, 0, width, height) @ rolled(angle, width / height)
-    corners = mapped(np.linalg.inv(view) @ box(0, 0, width, height), CORNERS)
+    view = crop_view(0, 0, width, height) @ rolled(angle, width / height)
+    corners = transform_points(np.linalg.inv(view) @ crop_view(0, 0, width, height), CORNERS)
     turned = _warped(pixels, view @ np.diag([1 / side, 1 / side, 1]), side, side)
-    return Distorted(turned, through(corners * side))
+    return Distorted(turned, homography_from_corners(corners * side))
 
 
 def _warped(pixels: Pixels, to_picture: Matrix, width: int, height: int) -> Pixels:

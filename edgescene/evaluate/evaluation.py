@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from edgescene.core.arrays import Indices
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import distortion
 from edgescene.export.data.dataset import Source, announce, read_dataset
-from edgescene.export.data.extraction import Change, Describer, Example, Progress
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress, Transform
 from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.folds import FOLDS, Indices
+from edgescene.export.svm.folds import FOLDS
 from edgescene.export.svm.validation import HELD_OUT, Answers, cross_validate
-from edgescene.export.training_set import Skipped, describer_like, gather, thread_count
+from edgescene.export.training_set import Skipped, featurizer_like, load_training_set, thread_count
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
@@ -37,7 +38,7 @@ class Evaluation:
     labels: tuple[str, ...]
     answers: Answers
     classes: Indices  # the right answers
-    describer: Describer  # which can show again what was classified
+    featurizer: DatasetFeaturizer  # which can show again what was classified
     skipped: list[InputError]
     # For each label that the model lacks, and each of its pictures: is it unknown?
     untaught: Mapping[str, Sequence[bool]] = dataclasses.field(default_factory=dict)
@@ -69,7 +70,7 @@ class Evaluation:
             "untaught_labels": {label: len(each) for label, each in self.untaught.items()},
             "subject": self.subject,
             "method": self.answers.method,
-            "distortion": self.describer.change and self.describer.change.name,
+            "distortion": self.featurizer.change and self.featurizer.change.name,
             "by_label": {self.labels[at]: dataclasses.asdict(each) for at, each in labels.items()},
             "labels": self.labels,
             "confusion": self.confusion().tolist(),
@@ -91,10 +92,10 @@ def evaluate_recipe(
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
-    _, describer, examples, design = gather(data, recipe, workers, skipped, progress)
+    _, featurizer, examples, design = load_training_set(data, recipe, workers, skipped, progress)
     scored = _scored(list(dict.fromkeys(example.source for example in examples)))
     is_scored = set(scored)
-    describers = [describer._replace(copies=0, change=each) for each in changes]
+    describers = [featurizer._replace(copies=0, change=each) for each in changes]
     versions = []
     for each in describers:
         version = examples
@@ -152,8 +153,8 @@ def score_model(
     subject = "the built-in model" if path is None else file.name
     results = []
     for change in changes:
-        describer = describer_like(model, archive)._replace(seed=recipe.seed, change=change)
-        examples = describer.all(sources, workers, skipped, progress) if class_of else []
+        featurizer = featurizer_like(model, archive)._replace(seed=recipe.seed, change=change)
+        examples = featurizer.all(sources, workers, skipped, progress) if class_of else []
         taught = [each for each in examples if each.label in class_of]
         if not taught:
             raise InputError(
@@ -163,12 +164,12 @@ def score_model(
         untaught: dict[str, list[bool]] = {}
         for each in examples:
             if each.label not in class_of:
-                is_unknown = model.judge(each.sight()).label == UNKNOWN
+                is_unknown = model.classify_features(each.frame_features()).label == UNKNOWN
                 untaught.setdefault(each.label, []).append(is_unknown)
         classes = np.array([class_of[each.label] for each in taught], np.intp)
         answers = _answers(model, taught)
         results.append(
-            Evaluation(subject, model.labels, answers, classes, describer, skipped, untaught)
+            Evaluation(subject, model.labels, answers, classes, featurizer, skipped, untaught)
         )
     return results
 
@@ -181,7 +182,7 @@ def _data_of(recipe: Recipe) -> Path:
     return Path(recipe.data)
 
 
-def _changes(distortions: Sequence[str | None]) -> list[Change | None]:
+def _changes(distortions: Sequence[str | None]) -> list[Transform | None]:
     if isinstance(distortions, str):
         raise TypeError(f"give a list of distortions, such as [{distortions!r}]")
     return [distortion(each) for each in distortions]
@@ -209,7 +210,7 @@ def _classes_of(found: set[str], labels: Sequence[str]) -> dict[str, int]:
 
 
 def _answers(model: Model, examples: list[Example]) -> Answers:
-    predictions = [model.judge(each.sight()) for each in examples]
+    predictions = [model.classify_features(each.frame_features()) for each in examples]
     return Answers(
         examples,
         np.array([each.probabilities for each in predictions], np.float64),

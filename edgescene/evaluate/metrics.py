@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
-from edgescene.export.svm.calibration import Scores
-from edgescene.export.svm.folds import Indices
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features, Indices, Scores
 
 BINS = 10
 NAMES = ("accuracy", "precision", "recall", "f_measure", "auc")

@@ -10,6 +10,7 @@ from edgescene.evaluate.evaluation import Evaluation
 from edgescene.evaluate.wording import headline, overall_rows, percent
 from edgescene.export.training_set import Skipped
 from edgescene.normalize.resample import upright_pixels
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.util import html
 
 _MISTAKES = 20
@@ -30,7 +31,7 @@ def html_report(result: Evaluation, *others: Evaluation) -> str:
 
 
 def _title(result: Evaluation) -> str:
-    change = result.describer.change
+    change = result.featurizer.change
     return f"Accuracy {percent(result.accuracy)}" + (f" ({change.name})" if change else "")
 
 
@@ -87,11 +88,11 @@ def _mistakes(result: Evaluation) -> Iterator[str]:
     said, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     wrong = np.flatnonzero(said != result.classes)
     worst = wrong[np.argsort(-confidence[wrong], kind="stable")][:_MISTAKES]
-    frames = result.describer.frames_again([examples[index] for index in worst], Skipped())
+    frames = result.featurizer.frames_again([examples[index] for index in worst], Skipped())
     for at, index in enumerate(worst):
         example, picture = examples[index], ""
         if at in frames:  # unless the file has gone since
-            small = html.jpeg(upright_pixels(frames[at], 256))
+            small = encode_jpeg(upright_pixels(frames[at], 256))
             picture = html.image(small, "jpeg", example.label)
         place = example.source.path.name + (f" at {example.time:.1f} s" if example.time else "")
         yield (

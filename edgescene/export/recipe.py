@@ -14,7 +14,8 @@ from edgescene.export.data.label_names import tidy_label
 from edgescene.features import descriptors
 from edgescene.model.prediction import Setting
 from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
-from edgescene.util.config import nearest, read_toml
+from edgescene.util.config import read_toml
+from edgescene.util.suggest import nearest
 
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")
@@ -30,7 +31,7 @@ _KERNELS: dict[str, Kernel] = {
 
 
 @dataclass(frozen=True)
-class InputScale:
+class InputNormalization:
     """A network takes (level / 255 - mean) / deviation. The defaults are ImageNet's."""
 
     size: int = 224  # used if the network does not fix it
@@ -55,7 +56,7 @@ _TYPES: dict[str, Any] = {
     "track": Integral | None,
     "mount": Mount,
     "settings": dict,
-    "onnx": InputScale | None,
+    "onnx": InputNormalization | None,
 }
 
 
@@ -75,7 +76,7 @@ class Recipe:
     seed: int = 0
     mount: Mount = NO_MOUNT
     settings: dict[str, Setting] = field(default_factory=dict)
-    onnx: InputScale | None = None
+    onnx: InputNormalization | None = None
     video_fps: float | None = None  # of raw streams, which have no timestamps
     track: int | None = None  # of files with several video tracks, from 1
 

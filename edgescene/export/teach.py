@@ -17,7 +17,7 @@ from edgescene.export.quantize.compare import Int8Trial, try_int8
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.selection import train
 from edgescene.export.svm.validation import cross_validate
-from edgescene.export.training_set import Skipped, gather, thread_count
+from edgescene.export.training_set import Skipped, load_training_set, thread_count
 from edgescene.model.archive import BUILTIN, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
 from edgescene.overwrite import MODEL, Guard
@@ -74,9 +74,9 @@ def teach(
 
 def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress) -> Report:
     skipped = Skipped()
-    material = gather(data, recipe, threads, skipped, progress)
-    networks, describer, examples, design = material
-    trial = try_int8(material, recipe, threads, skipped, progress) if recipe.int8 else None
+    training_set = load_training_set(data, recipe, threads, skipped, progress)
+    networks, featurizer, examples, design = training_set
+    trial = try_int8(training_set, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
     answers = cross_validate(
         examples, versions, design, recipe, threads, progress, _ENOUGH_TO_SCORE
@@ -92,7 +92,7 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
     encoding = Encoding.learn(examples, design, recipe.seed)
     examples = encoding.apply(examples, threads)
     classifier = train(examples, encoding.design, recipe)
-    descriptors = [*describer.observer.descriptors, *encoding.descriptors]
+    descriptors = [*featurizer.observer.descriptors, *encoding.descriptors]
     pictures = Counter(example.label for example in examples)
     blanks = Counter(example.label for example in examples if example.blank)
     manifest = Manifest(

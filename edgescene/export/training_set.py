@@ -8,22 +8,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from edgescene.core.arrays import Arrays
 from edgescene.errors import InputError, SettingsError
-from edgescene.export.backbones.registry import Choice, networks_for
+from edgescene.export.backbones.registry import Backbone, networks_for
 from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
-from edgescene.export.data.extraction import Describer, Example, Progress
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
 from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.estimator import Design
 from edgescene.features.descriptors import FIXED, LEARNT
-from edgescene.model.archive import Archive, Arrays, Graphs
+from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import NetworkEntry
 from edgescene.model.model import Model
-from edgescene.model.networks import observer_of
+from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN
 from edgescene.util import cache
-from edgescene.util.config import nearest
 from edgescene.util.parallel import cores
+from edgescene.util.suggest import nearest
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +38,11 @@ class Skipped(list[InputError]):
             self.append(error)
 
 
-class Material(NamedTuple):
+class TrainingSet(NamedTuple):
     """`examples` include those that are held out, in a split data set."""
 
-    networks: list[Choice]
-    describer: Describer
+    networks: list[Backbone]
+    featurizer: DatasetFeaturizer
     examples: list[Example]
     design: Design
 
@@ -53,15 +54,17 @@ def thread_count(threads: int | None) -> int:
     return threads or cores()
 
 
-def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Progress) -> Material:
+def load_training_set(
+    data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Progress
+) -> TrainingSet:
     """Read the data and describe it. All that can be refused early is refused first."""
     sources = read_dataset(data, skip, recipe.video_fps, recipe.track)
     announce(sources)
     _check(data, sources, recipe)
     sources = _without_untaught(sources, skip)
     networks = networks_for(recipe, sources, progress)
-    describer = describer_of(networks, recipe)
-    examples = describer.all(sources, threads, skip, progress)
+    featurizer = featurizer_of(networks, recipe)
+    examples = featurizer.all(sources, threads, skip, progress)
 
     counts = Counter(example.label for example in examples if not example.source.held_out)
     for label in [label for label, count in counts.items() if count < 2]:
@@ -69,9 +72,9 @@ def gather(data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Pr
         del counts[label]
     require_two_labels(data, len(counts))
     awaited = tuple(name for name in recipe.names if name in LEARNT)
-    design = Design(tuple(counts), describer.observer.widths, recipe.chosen_kernel, awaited)
-    return Material(
-        networks, describer, [each for each in examples if each.label in counts], design
+    design = Design(tuple(counts), featurizer.observer.widths, recipe.chosen_kernel, awaited)
+    return TrainingSet(
+        networks, featurizer, [each for each in examples if each.label in counts], design
     )
 
 
@@ -101,12 +104,14 @@ def _without_untaught(sources: list[Source], skip: Skipped) -> list[Source]:
     return [source for source in sources if source.label in taught]
 
 
-def describer_of(networks: list[Choice], recipe: Recipe, int8: bool = False) -> Describer:
+def featurizer_of(
+    networks: list[Backbone], recipe: Recipe, int8: bool = False
+) -> DatasetFeaturizer:
     """In float32 unless told, so that a recipe gives the same model on any workstation."""
     entries, graphs = [each.entry for each in networks], [each.graphs for each in networks]
     fixed: dict[str, Arrays] = {name: {} for name in recipe.names if name in FIXED}
-    return Describer(
-        observer_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
+    return DatasetFeaturizer(
+        extractor_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
         _identity(entries, graphs, recipe.normalize, int8, fixed),
         recipe.mount,
         recipe.chosen_copies,
@@ -115,11 +120,11 @@ def describer_of(networks: list[Choice], recipe: Recipe, int8: bool = False) -> 
     )
 
 
-def describer_like(model: Model, archive: Archive) -> Describer:
+def featurizer_like(model: Model, archive: Archive) -> DatasetFeaturizer:
     """One that sees what a model, opened from this archive, sees."""
     entries, method = model.manifest.networks, model.method
     identity = _identity(entries, archive.networks, method, model.runs_int8, archive.descriptors)
-    return Describer(model.observer, identity, model.mount)
+    return DatasetFeaturizer(model.observer, identity, model.mount)
 
 
 def _identity(

@@ -8,16 +8,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import whole
+from edgescene.core.arrays import Features, Matrix
+from edgescene.core.frame import Frame
+from edgescene.core.homography import full_frame_view
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.codebooks import learnt
 from edgescene.export.recipe import Recipe
 from edgescene.features.descriptors import LEARNT, NAMES
-from edgescene.features.extractor import Observer
+from edgescene.features.extractor import FeatureExtractor
 from edgescene.features.grey import greys_of
-from edgescene.features.network import Features, Glance
-from edgescene.model.networks import observer_of
+from edgescene.features.network import NetworkOutput
+from edgescene.model.networks import extractor_of
 from edgescene.sources.loading import AnyPicture, as_frame
 
 
@@ -38,7 +39,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             greys = [greys_of(each, self._views(plain, each)[0])[0] for each in _frames(pictures)]
         names = [name for name in recipe.names if name in NAMES]
         self.dictionaries_ = {name: learnt(name, greys, self.seed).arrays for name in names}
-        self._observer: Observer | None = None
+        self._observer: FeatureExtractor | None = None
         return self
 
     def transform(self, pictures: Iterable[AnyPicture]) -> Features:
@@ -50,13 +51,19 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_observer": None}  # an open network cannot be pickled
 
-    def _opened(self, dictionaries: dict[str, Any]) -> Observer:
+    def _opened(self, dictionaries: dict[str, Any]) -> FeatureExtractor:
         entries, graphs = zip(*self.networks_, strict=True)
-        return observer_of(entries, graphs, self.normalize, descriptors=dictionaries)
+        return extractor_of(entries, graphs, self.normalize, descriptors=dictionaries)
 
-    def _views(self, observer: Observer, frame: Frame) -> tuple[Matrix, list[Glance]]:
+    def _views(
+        self, observer: FeatureExtractor, frame: Frame
+    ) -> tuple[Matrix, list[NetworkOutput]]:
         """Without a normalizer, a descriptor need not wait for the network."""
-        return (whole(frame)[None], []) if self.normalize == "none" else observer.views(frame)
+        return (
+            (full_frame_view(frame)[None], [])
+            if self.normalize == "none"
+            else observer.views(frame)
+        )
 
 
 def _frames(pictures: Iterable[AnyPicture]) -> Iterator[Frame]:

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features
 
 LONGEST_CODE: int
 LARGEST_DICTIONARY: int

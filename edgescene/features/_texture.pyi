@@ -1,8 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features, Pixels
 
 def patterns(grey: Pixels, circular: bool, out: Pixels) -> None: ...
 def count(codes: Pixels, out: Features) -> None: ...

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.arrays import Features
 from edgescene.features.grey import floats
-from edgescene.features.network import Features
 
 Spectrum = NDArray[np.complex64]
 

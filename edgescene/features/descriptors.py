@@ -1,21 +1,18 @@
 """The classic descriptors, by their names in `--features`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Arrays, Features, Pixels
 from edgescene.features import encoders
 from edgescene.features.classic import centrist, gist, hmax, lbp
 from edgescene.features.encoders import Encoder
 from edgescene.features.grey import SIZE, grey_square
 from edgescene.features.local import hog, moments, scattering, sift, surf
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches
 from edgescene.sources.loading import AnyPicture
-
-Arrays = Mapping[str, Features]
 
 
 class Stages(NamedTuple):

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.arrays import Features
 from edgescene.features import _coding
 from edgescene.features.grey import floats
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, unit
 from edgescene.features.pyramid import FINEST, cells_of, levels
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import QUARTER_TURNS, axes, levelled, shape, whole
+from edgescene.core.arrays import Features, Matrix
+from edgescene.core.frame import Frame
+from edgescene.core.homography import QUARTER_TURNS, axes, full_frame_view, levelled, shape
 from edgescene.features import grey
-from edgescene.features.network import Features, Glance, Network
+from edgescene.features.network import Network, NetworkOutput
 from edgescene.normalize.methods import Use, normalizer
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _SQUARE, _WORTH_IT_WHEN_SQUARE = math.radians(8), 0.8
 _SURELY_UP = 0.9
 
 
-class Sight(NamedTuple):
+class FrameFeatures(NamedTuple):
     features: Features  # (views, width); the SVM's scores are averaged over the views
     views: Matrix  # (views, 3, 3); the last is the one most likely to be upright
     up: complex  # cos + i sin of the scene's clockwise turn in the frame, times the confidence
@@ -32,56 +33,66 @@ class Sight(NamedTuple):
     signature: Features | None = None  # the compass's features, which mean the same in every model
 
 
-class Observer:
+class FeatureExtractor:
     """The one path of teaching, evaluating and classifying. Threads may share it."""
 
     def __init__(
         self,
         networks: Sequence[Network],
-        compass: Network,
+        orientation_network: Network,
         method: str,
         descriptors: Sequence["Descriptor"] = (),
     ) -> None:
-        """`compass` says which way is up. It may be one of the `networks` that give features."""
-        self.networks, self.compass, self.descriptors = networks, compass, descriptors
+        """`orientation_network` says which way is up. It may be one of the `networks`."""
+        self.networks, self.orientation_network, self.descriptors = (
+            networks,
+            orientation_network,
+            descriptors,
+        )
         self.widths = (*(each.width for each in networks), *(each.width for each in descriptors))
         self.width = sum(self.widths)
         self.size = max((each.size for each in networks), default=grey.SIZE)  # of what it sees
         self._normalize = normalizer(method)
 
-    def look(self, frame: Frame, roll: float | None = None) -> Sight:
+    def extract(self, frame: Frame, roll: float | None = None) -> FrameFeatures:
         """`roll` is in radians. Without it, a frame that seems rolled gets more looks."""
         views, glances = self.views(frame, roll)
-        upright = whole(frame)
+        upright = full_frame_view(frame)
         ups = [_up_in(frame, upright, *each) for each in zip(views, glances, strict=True)]
         features = self.describe(frame, views, glances)
         blank = all(each.blank for each in glances)
-        return Sight(features, views, sum(ups) / len(ups), blank, glances[0].features)
+        return FrameFeatures(features, views, sum(ups) / len(ups), blank, glances[0].features)
 
-    def views(self, frame: Frame, roll: float | None = None) -> tuple[Matrix, list[Glance]]:
+    def views(self, frame: Frame, roll: float | None = None) -> tuple[Matrix, list[NetworkOutput]]:
         """Those to describe, and what the compass has made of each."""
         views, use = self._normalize(frame)
         if use is Use.LEVEL:
             return self._level(frame, views[0], roll)
         if use is Use.CHOOSE:
             return self._choose(frame, views)
-        return views, list(self.compass.look(frame, views))
+        return views, list(self.orientation_network.run(frame, views))
 
-    def describe(self, frame: Frame, views: Matrix, seen: list[Glance] | None = None) -> Features:
+    def describe(
+        self, frame: Frame, views: Matrix, seen: list[NetworkOutput] | None = None
+    ) -> Features:
         """All features side by side. `seen` is what the compass has made of the views."""
         blocks = [np.empty((len(views), 0), np.float32)]
         for network in self.networks:
-            glances = seen if seen and network is self.compass else network.look(frame, views)
+            glances = (
+                seen if seen and network is self.orientation_network else network.run(frame, views)
+            )
             blocks.append(np.array([glance.features for glance in glances]))
         if self.descriptors:
             greys = grey.greys_of(frame, views)
             blocks += [each.describe_each(greys) for each in self.descriptors]
         return np.concatenate(blocks, axis=1)
 
-    def _level(self, frame: Frame, view: Matrix, roll: float | None) -> tuple[Matrix, list[Glance]]:
+    def _level(
+        self, frame: Frame, view: Matrix, roll: float | None
+    ) -> tuple[Matrix, list[NetworkOutput]]:
         if roll is not None and abs(math.remainder(roll, math.tau)) >= LEAST_ROLL:
             view = _turned_back(frame, view, roll)
-        (first,) = self.compass.look(frame, view[None])
+        (first,) = self.orientation_network.run(frame, view[None])
         if roll is None and not first.blank and first.up.real < _SURELY_UP:
             confidence, guess = cmath.polar(_up_in(frame, view, view, first))
             is_square = abs(math.remainder(guess, math.pi / 2)) < _SQUARE
@@ -94,10 +105,10 @@ class Observer:
                 return np.array([view, best]), [first, *glances]
         return view[None], [first]
 
-    def _choose(self, frame: Frame, turns: Matrix) -> tuple[Matrix, list[Glance]]:
+    def _choose(self, frame: Frame, turns: Matrix) -> tuple[Matrix, list[NetworkOutput]]:
         """Each turn votes on how the first one lies, until one is plainly upright."""
         glances, vote = [], 0j
-        for quarters, glance in enumerate(self.compass.look(frame, turns)):
+        for quarters, glance in enumerate(self.orientation_network.run(frame, turns)):
             if glance.up.real > _SURELY_UP:
                 return turns[quarters, None], [glance]
             glances.append(glance)
@@ -111,7 +122,7 @@ def _turned_back(frame: Frame, view: Matrix, roll: float) -> Matrix:
     return view @ levelled(roll, width / height)
 
 
-def _up_in(frame: Frame, reference: Matrix, view: Matrix, glance: Glance) -> complex:
+def _up_in(frame: Frame, reference: Matrix, view: Matrix, glance: NetworkOutput) -> complex:
     """What a glance at `view` says of the roll in `reference`, before that is squeezed square."""
     right, down = axes(frame, view)
     stored = right * glance.up.imag - down * glance.up.real

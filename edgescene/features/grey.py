@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import whole
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import full_frame_view
 from edgescene.normalize.resample import resample_each
 from edgescene.sources.loading import AnyPicture, as_frame
 
@@ -17,7 +18,7 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 def grey_square(picture: AnyPicture) -> Pixels:
     """All of anything that `Model.classify` takes, squeezed into the square."""
     frame = as_frame(picture)
-    return greys_of(frame, whole(frame)[None]).reshape(SIZE, SIZE)
+    return greys_of(frame, full_frame_view(frame)[None]).reshape(SIZE, SIZE)
 
 
 def greys_of(frame: Frame, views: Matrix) -> Pixels:

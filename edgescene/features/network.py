@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgescene.core.frame import Frame, Matrix, about_centre
+from edgescene.core.arrays import Features, Matrix, PlanarRgb
+from edgescene.core.frame import Frame, about_centre
 from edgescene.features.session import Session
-from edgescene.normalize.resample import Picture, is_blank, resample_each
+from edgescene.normalize.resample import is_blank, resample_each
 
-Features = NDArray[np.float32]
 _LARGEST_SIZE = 2048
 
 
-class Glance(NamedTuple):
+class NetworkOutput(NamedTuple):
     features: Features  # (width,)
     # cos + i sin of the scene's clockwise turn in the square, times the confidence in it
     up: complex
@@ -36,7 +35,7 @@ class Network:
         shapes = self._session.output_shapes
         self.size = self._session.input_shape[-1]
         (self.width,) = next(iter(shapes.values()))
-        self.knows_up = list(shapes.items())[1:] == [("roll", (2,))]
+        self.has_roll_head = list(shapes.items())[1:] == [("roll", (2,))]
         if self._session.input_shape != (3, self.size, self.size) or not (
             isinstance(self.size, int) and 0 < self.size <= _LARGEST_SIZE
         ):
@@ -44,19 +43,19 @@ class Network:
         self._crop = None if crop == 1 else about_centre(crop * np.eye(2))
         self._per_thread = threading.local()
 
-    def look(self, frame: Frame, views: Matrix) -> Iterator[Glance]:
+    def run(self, frame: Frame, views: Matrix) -> Iterator[NetworkOutput]:
         """At each of the views, which have shape (count, 3, 3)."""
         return map(self.describe, self.prepare(frame, views))
 
-    def prepare(self, frame: Frame, views: Matrix) -> Iterator[Picture]:
+    def prepare(self, frame: Frame, views: Matrix) -> Iterator[PlanarRgb]:
         """What the network gets to see, in a buffer that this thread's next picture reuses."""
         if not hasattr(self._per_thread, "picture"):
             self._per_thread.picture = np.empty((3, self.size, self.size), np.float32)
         cropped = views if self._crop is None else views @ self._crop
         return resample_each(frame, cropped, self._per_thread.picture)
 
-    def describe(self, picture: Picture) -> Glance:
+    def describe(self, picture: PlanarRgb) -> NetworkOutput:
         blank = is_blank(picture)
         outputs = self._session(picture[None])
-        sin, cos = outputs[1][0].tolist() if self.knows_up else (0, 0)
-        return Glance(outputs[0][0], complex(cos, sin), blank)
+        sin, cos = outputs[1][0].tolist() if self.has_roll_head else (0, 0)
+        return NetworkOutput(outputs[0][0], complex(cos, sin), blank)

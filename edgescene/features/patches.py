@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from edgescene.core.arrays import Features
 from edgescene.features.grey import floats
-from edgescene.features.network import Features
 
 
 class Patches(NamedTuple):

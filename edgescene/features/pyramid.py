@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features
 
 FINEST = 16
 

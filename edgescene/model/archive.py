@@ -10,15 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgescene.core.arrays import Arrays
 from edgescene.errors import ModelFileError
-from edgescene.features.network import Features
 from edgescene.model.manifest import FORMAT_VERSION, Manifest, NewerFormatError
 
 BUILTIN = Path(__file__).with_name("builtin.edgescene")
 _MANIFEST, _SVM = "manifest.json", "svm.onnx"
 _LARGEST_UNPACKED, _LARGEST_MANIFEST = 4 * 10**9, 10**7  # bytes
 _BEST_PACKING = 50  # if someone has zipped it again; weights shrink by far less
-Arrays = Mapping[str, Features]
 
 
 class Graphs(NamedTuple):

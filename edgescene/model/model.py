@@ -13,10 +13,10 @@ from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, ModelFileError
 from edgescene.features._processor import INT8_PAYS
-from edgescene.features.extractor import Sight
+from edgescene.features.extractor import FrameFeatures
 from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
-from edgescene.model.networks import observer_of
+from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
 from edgescene.normalize.methods import normalizer
 from edgescene.sources.discovery import is_still
@@ -49,7 +49,7 @@ class Model:
         if int8 is None:
             int8 = INT8_PAYS or all(each.int8_reduced_range for each in quantized)
         self.runs_int8 = int8 and bool(quantized)
-        self.observer = observer_of(
+        self.observer = extractor_of(
             self.manifest.networks,
             archive.networks,
             self.method,
@@ -79,22 +79,24 @@ class Model:
         if roll is not None and not math.isfinite(roll):
             raise ValueError(f"roll must be a number of degrees, not {roll}")
         frame = self.mount.apply(as_frame(picture, self.mount))
-        return self.judge(self.observer.look(frame, None if roll is None else math.radians(roll)))
+        return self.classify_features(
+            self.observer.extract(frame, None if roll is None else math.radians(roll))
+        )
 
-    def judge(self, sight: Sight) -> Prediction:
+    def classify_features(self, frame_features: FrameFeatures) -> Prediction:
         """The second half of `classify`, for what the observer has seen."""
-        outputs = self._svm(sight.features)
-        probabilities, strangeness = outputs[0][0], outputs[1].item()
-        if not math.isfinite(probabilities.sum() + strangeness + abs(sight.up)):
+        outputs = self._svm(frame_features.features)
+        probabilities, novelty_score = outputs[0][0], outputs[1].item()
+        if not math.isfinite(probabilities.sum() + novelty_score + abs(frame_features.up)):
             raise ModelFileError("the model gives scores that are not numbers; export it again")
         best = probabilities.argmax()
         label, confidence = self.labels[best], probabilities[best]
-        if sight.blank and self.manifest.blank_is_unknown:
+        if frame_features.blank and self.manifest.blank_is_unknown:
             label, confidence = UNKNOWN, 1.0
-        elif strangeness > 0.5:
-            label, confidence = UNKNOWN, strangeness
+        elif novelty_score > 0.5:
+            label, confidence = UNKNOWN, novelty_score
         setting = self._setting(label, probabilities)
-        up = 0j if sight.blank else sight.up
+        up = 0j if frame_features.blank else frame_features.up
         return Prediction(
             label,
             float(confidence),
@@ -103,7 +105,7 @@ class Model:
             probabilities,
             degrees(up),
             min(abs(up), 1),
-            sight.views,
+            frame_features.views,
         )
 
     def _setting(self, label: str, probabilities: NDArray[np.floating]) -> Setting | None:
@@ -162,9 +164,9 @@ class Model:
             raise fault
 
     def _sample(self, frame: Frame) -> Sample:
-        sight = self.observer.look(self.mount.apply(frame))
-        prediction = self.judge(sight)
-        return Sample(frame.time, prediction.scores(), prediction.up(), sight.signature)
+        frame_features = self.observer.extract(self.mount.apply(frame))
+        prediction = self.classify_features(frame_features)
+        return Sample(frame.time, prediction.scores(), prediction.up(), frame_features.signature)
 
     def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
         """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""

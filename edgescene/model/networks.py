@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 
-from edgescene.features.extractor import Observer
+from edgescene.core.arrays import Arrays
+from edgescene.features.extractor import FeatureExtractor
 from edgescene.features.network import Network
-from edgescene.model.archive import Arrays, Graphs
+from edgescene.model.archive import Graphs
 from edgescene.model.manifest import NetworkEntry
 
 
-def observer_of(
+def extractor_of(
     entries: Sequence[NetworkEntry],
     graphs: Sequence[Graphs],
     method: str,
     threads: int = 1,
     int8: bool = False,
     descriptors: Mapping[str, Arrays] | None = None,
-) -> Observer:
+) -> FeatureExtractor:
     opened, describing = [], []
     for entry, both in zip(entries, graphs, strict=True):
         network = Network(
@@ -26,11 +27,11 @@ def observer_of(
         opened.append(network)
         if entry.gives_features:
             describing.append(network)
-    compass = next((network for network in opened if network.knows_up), opened[0])
+    orientation_network = next((network for network in opened if network.has_roll_head), opened[0])
     if not descriptors:
-        return Observer(describing, compass, method)
+        return FeatureExtractor(describing, orientation_network, method)
     from edgescene.features.descriptors import Descriptor  # OpenCV is slow to load
 
-    return Observer(
-        describing, compass, method, [Descriptor(*each) for each in descriptors.items()]
+    return FeatureExtractor(
+        describing, orientation_network, method, [Descriptor(*each) for each in descriptors.items()]
     )

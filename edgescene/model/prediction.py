@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Matrix
+from edgescene.core.arrays import Matrix
 
 Setting = Literal["indoor", "outdoor"]
 UNKNOWN = "unknown"

@@ -1,7 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Lens, Matrix, Pixels
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Lens
 
 def resample_packed(
     pixels: Pixels,

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgescene.core.border import inside_bars, may_hold_a_picture, surround_of
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import MIRROR, QUARTER_TURNS, axes, whole
+from edgescene.core.arrays import Matrix
+from edgescene.core.border import border_of, inside_bars, may_hold_a_picture
+from edgescene.core.frame import Frame
+from edgescene.core.homography import MIRROR, QUARTER_TURNS, axes, full_frame_view
 from edgescene.normalize.published import affine, baselines, tilt
 from edgescene.normalize.resample import upright_pixels
 
@@ -34,7 +35,7 @@ Normalizer = Callable[[Frame], Candidates]
 
 
 def _by_outline(frame: Frame, only_if_sure: bool) -> Candidates:
-    surround = surround_of(frame)
+    surround = border_of(frame)
     if surround and not (only_if_sure and frame.is_reshaped):
         if (inside := inside_bars(frame, surround)) is not None:
             upright = inside if frame.orientation is None else inside @ frame.orientation
@@ -44,14 +45,14 @@ def _by_outline(frame: Frame, only_if_sure: bool) -> Candidates:
 
             if (view := outline_view(frame, surround, only_if_sure)) is not None:
                 return _turns_of(frame, view)
-    return Candidates(whole(frame)[None], Use.LEVEL)
+    return Candidates(full_frame_view(frame)[None], Use.LEVEL)
 
 
 def _turns_of(frame: Frame, view: Matrix) -> Candidates:
     """A picture that lies square in the frame is most likely upright in it, as with a border."""
     mirrored = frame.orientation is not None and np.linalg.det(frame.orientation) < 0
     turns = (view @ MIRROR if mirrored else view) @ QUARTER_TURNS
-    right, down = axes(frame, whole(frame))
+    right, down = axes(frame, full_frame_view(frame))
     for turn in turns:
         across, along = axes(frame, turn)
         if max(abs(cmath.phase(across / right)), abs(cmath.phase(along / down))) < _SQUARE:
@@ -77,14 +78,16 @@ def _as_mounted(method: Normalizer) -> Normalizer:
             return method(frame)
         proxy = Frame.from_rgb(upright_pixels(frame, _PROXY_SIDE))
         found = method(proxy)
-        return found._replace(views=whole(frame) @ np.linalg.solve(whole(proxy), found.views))
+        return found._replace(
+            views=full_frame_view(frame) @ np.linalg.solve(full_frame_view(proxy), found.views)
+        )
 
     return normalize
 
 
 NORMALIZERS: dict[str, Normalizer] = {
     "auto": lambda frame: _by_outline(frame, only_if_sure=True),
-    "none": lambda frame: Candidates(whole(frame)[None], Use.AVERAGE),
+    "none": lambda frame: Candidates(full_frame_view(frame)[None], Use.AVERAGE),
     "outline": _as_mounted(lambda frame: _by_outline(frame, only_if_sure=False)),
     "affine": _published(affine.affine_views),
     "affine-icip": _published(affine.icip_views),

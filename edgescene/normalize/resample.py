@@ -5,19 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import shape, symmetry_between, whole
+from edgescene.core.arrays import Matrix, Pixels, PlanarRgb
+from edgescene.core.frame import Frame
+from edgescene.core.homography import full_frame_view, shape, symmetry_between
 from edgescene.core.tonemap import tone_map
 from edgescene.normalize import _resample
-
-Picture = NDArray[np.float32]
 
 # The shares of red and blue in luma.
 _LUMA_SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
 _LEAST_CONTRAST = 2.5  # deviation in levels of 255; shrinking leaves less than this of sensor noise
 
 
-def resample(frame: Frame, view: Matrix, out: Picture) -> Picture:
+def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
     """Fill `out`, of shape (3, height, width), with one view of the frame as RGB from 0 to 255.
 
     A view is the 3x3 matrix that takes the unit square to the stored frame, where pixel (x, y)
@@ -40,7 +39,7 @@ def resample(frame: Frame, view: Matrix, out: Picture) -> Picture:
     return out
 
 
-def resample_each(frame: Frame, views: Matrix, out: Picture) -> Iterator[Picture]:
+def resample_each(frame: Frame, views: Matrix, out: PlanarRgb) -> Iterator[PlanarRgb]:
     """A picture for each view, valid until the next. A quarter turn or mirror image of the last
     one resampled is only copied.
     """
@@ -76,7 +75,7 @@ def upright_pixels(frame: Frame, longest: int) -> Pixels:
         pixels = frame.planes[0]
         if max(pixels.shape) <= longest and pixels.shape[2] == 3:
             return pixels
-    view = whole(frame)
+    view = full_frame_view(frame)
     return rendered(frame, view, *fitted(*shape(frame, view), longest))
 
 
@@ -85,6 +84,6 @@ def fitted(width: float, height: float, longest: int) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
-def is_blank(picture: Picture) -> bool:
+def is_blank(picture: PlanarRgb) -> bool:
     """Whether a resampled picture is one flat colour, as from a covered lens or in the dark."""
     return _resample.contrast(picture) < _LEAST_CONTRAST

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from edgescene.core.frame import Frame, Pixels
+from edgescene.core.arrays import Pixels
+from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
 from edgescene.errors import IncompleteVideoError
 from edgescene.normalize.resample import upright_pixels

@@ -12,6 +12,7 @@ from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.records import Record
 from edgescene.outputs.table import clock
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.util import html
 
 _MOST_THUMBNAILS = 1000  # some 10 MB; the longest scenes get them
@@ -96,7 +97,7 @@ def _times(record: Record) -> str:
 
 def _card(record: Record, frame: Frame | None, colours: dict[str, str]) -> str:
     label = record["label"]
-    picture = html.image(html.jpeg(upright_pixels(frame, 256)), "jpeg", label) if frame else ""
+    picture = html.image(encode_jpeg(upright_pixels(frame, 256)), "jpeg", label) if frame else ""
     place = _times(record) if "start" in record else escape(record["source"])
     return (
         f'<figure class="card" id="{_anchor(record)}" style="border-color:{colours[label]}">'

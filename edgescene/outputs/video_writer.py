@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 from edgescene.errors import OutputError
 from edgescene.outputs.sound import SAMPLE_RATE, Sound
 from edgescene.util.atomic import replacing

@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 
-class Relay(Generic[Item]):
+class BackgroundQueue(Generic[Item]):
     """Hands items to `deliver` in a thread of its own. Past `limit`, the oldest are dropped.
 
     Attributes:
@@ -38,15 +38,15 @@ class Relay(Generic[Item]):
             self._is_dropping = True
             log.warning("%s cannot keep up, so it misses the oldest events", self._name)
 
-    def close(self, patience: float = 2.0) -> None:
-        """Waits for what is left, as long as one item in `patience` seconds gets through."""
+    def close(self, timeouts: float = 2.0) -> None:
+        """Waits for what is left, as long as one item in `timeouts` seconds gets through."""
         with self._news:
             self._closing = True
             self._news.notify()
         delivered = None
         while self._thread.is_alive() and delivered != self._delivered:
             delivered = self._delivered
-            self._thread.join(patience)
+            self._thread.join(timeouts)
         if self._waiting and self._name:
             log.warning("%s was too slow for the last %d events", self._name, len(self._waiting))
 

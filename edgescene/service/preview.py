@@ -26,7 +26,7 @@ from edgescene.errors import OutputError, SettingsError
 from edgescene.model.model import Model
 from edgescene.normalize.resample import rendered, upright_pixels
 from edgescene.service.status import Status
-from edgescene.util.html import jpeg
+from edgescene.sources.images.encode import encode_jpeg
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ class Preview:
                     if path == "/frame.jpg"
                     else rendered(frame, view, size, size)
                 )
-                return _Reply(200, jpeg(pixels), "image/jpeg")
+                return _Reply(200, encode_jpeg(pixels), "image/jpeg")
         return _Reply(404, b"There is /, /state, /health and /metrics.\n")
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 from edgescene.device.loop import Reading
 from edgescene.model.model import Model
 from edgescene.outputs.records import Record, event_record
-from edgescene.service.background_queue import Relay
+from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
 from edgescene.service.settings import Settings
 from edgescene.service.snapshots import Snapshots
@@ -18,15 +18,15 @@ from edgescene.service.watchdog import Watchdog
 _WAITING_EVENTS = 16
 
 
-class Outlet(Protocol):
+class Sink(Protocol):
     def offer(self, reading: Reading) -> None: ...
     def close(self) -> None: ...
 
 
-def open_outlets(settings: Settings, model: Model, opened: ExitStack) -> list[Outlet]:
-    outlets: list[Outlet] = []
+def open_outlets(settings: Settings, model: Model, opened: ExitStack) -> list[Sink]:
+    outlets: list[Sink] = []
 
-    def add(outlet: Outlet) -> None:
+    def add(outlet: Sink) -> None:
         outlets.append(opened.enter_context(closing(outlet)))
 
     if settings.has_preview:
@@ -54,8 +54,8 @@ class _OnChange:
     def __init__(self, settings: Settings, model: Model) -> None:
         folder, self._command = settings.snapshots, settings.on_change
         self._snapshots = folder and Snapshots(folder, settings.snapshot_limit, model.mount)
-        self._saving = Relay("--snapshots", self._save, _WAITING_EVENTS)
-        self._running = Relay("--on-change", self._run, _WAITING_EVENTS)
+        self._saving = BackgroundQueue("--snapshots", self._save, _WAITING_EVENTS)
+        self._running = BackgroundQueue("--on-change", self._run, _WAITING_EVENTS)
 
     def offer(self, reading: Reading) -> None:
         if reading.changed:

@@ -9,9 +9,9 @@ from edgescene.device.loop import Reading
 from edgescene.errors import OutputError
 from edgescene.normalize.resample import upright_pixels
 from edgescene.overwrite import Guard
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.util.atomic import cannot_write, replacing
 from edgescene.util.escape import for_file_name
-from edgescene.util.html import jpeg
 
 _OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
 _LONGEST_SIDE = 1280
@@ -32,7 +32,7 @@ class Snapshots:
     def save(self, reading: Reading) -> Path | None:
         if reading.frame is None or reading.label is None:
             return None
-        content = jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)
+        content = encode_jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)
         if len(content) > self._limit:
             raise OutputError(
                 f"a picture of {len(content) / 1e6:.2f} MB is over the limit by itself; raise"

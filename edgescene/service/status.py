@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from edgescene.device.loop import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
 from edgescene.sources.live.pace import Rate
-from edgescene.sources.live.reconnect import USUAL
+from edgescene.sources.live.reconnect import DEFAULT_TIMEOUTS
 
 
 class Status:
@@ -18,7 +18,7 @@ class Status:
 
     def __init__(self, fps: float) -> None:
         self._latest: tuple[Reading, float] | None = None
-        self._stale_after = USUAL.silence + 1 + 1 / fps
+        self._stale_after = DEFAULT_TIMEOUTS.silence + 1 + 1 / fps
         self._events: deque[Record] = deque(maxlen=12)
         self._counts = Counter(frames=0, classified_frames=0, scene_changes=0, outages=0)
         self._rate, self._age = Rate(), 0.0

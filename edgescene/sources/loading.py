@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from edgescene.core.border import surround_of
-from edgescene.core.frame import Frame, Pixels
+from edgescene.core.arrays import Pixels
+from edgescene.core.border import border_of
+from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.sources.images.reader import frame_of, read_image
 
@@ -35,5 +36,5 @@ def read_enough(path: Path, mount: Mount) -> Frame:
     if mount.region or mount.lens:
         return read_image(path, _FOR_A_PART)
     frame = read_image(path, _FOR_THE_WHOLE)
-    surround = surround_of(frame) if frame.shrunk > 1 else None
+    surround = border_of(frame) if frame.shrunk > 1 else None
     return read_image(path, _FOR_A_PART) if surround and surround.share > 0.6 else frame

@@ -44,7 +44,7 @@ def change_cost(before: Sample, after: Sample) -> float:
     return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
 
 
-class Partition:
+class Segmenter:
     """Feed it cells of `step` seconds, in order. It keeps the spans, and not the scores.
 
     The result has the greatest total of score times seconds, less the cost of each change, with no

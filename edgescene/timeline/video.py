@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from edgescene.core.frame import Frame
 from edgescene.errors import IncompleteVideoError
-from edgescene.sources.video.gop import Decoders, NeedsEveryFrameError, Stretch, stretches
+from edgescene.sources.video.gop import Decoders, Gop, NeedsEveryFrameError, iter_gops
 from edgescene.sources.video.reader import Video
 from edgescene.timeline.sampling import Grid, Sample, filled, survey
-from edgescene.timeline.segmentation import Partition, Span
+from edgescene.timeline.segmentation import Segmenter, Span
 from edgescene.util.parallel import threaded
 
 _BRIEF = 2.5e8  # pixels: four seconds of 1080p
 _PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
 Look = Callable[[Frame], Sample]
 Run = tuple[Sample, int]  # so many cells in which one frame is on screen
-Keyed = tuple[Stretch, Sample]  # with what its key frame shows
+Keyed = tuple[Gop, Sample]  # with what its key frame shows
 
 
 class Scenes(NamedTuple):
@@ -41,7 +41,7 @@ def scenes(
     grid = Grid.for_scenes_of(min_scene)
 
     def divided(video: Video, runs: Iterator[Run]) -> Scenes:
-        partition, fault = Partition(grid.step, min_scene), None
+        partition, fault = Segmenter(grid.step, min_scene), None
         try:
             for sample, cells in runs:
                 partition.feed(sample, cells)
@@ -82,7 +82,7 @@ def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[
     """Key frames first, and then each stretch between two, all side by side."""
     decoders = Decoders(video)
 
-    def with_key_frame(stretch: Stretch) -> Keyed:
+    def with_key_frame(stretch: Gop) -> Keyed:
         # The key frame before an edit list's start is hidden, so the first one shown stands in.
         with decoders.one() as decoder:
             return stretch, look(next(decoder.frames(stretch, [max(stretch.start, 0)])))
@@ -100,7 +100,7 @@ def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[
         blended = filled([*samples, last] if last else samples, middles)
         return list(zip(blended, counts.values(), strict=True))
 
-    keyed = threaded(with_key_frame, stretches(video, grid.stride), threads, 2 * threads)
+    keyed = threaded(with_key_frame, iter_gops(video, grid.stride), threads, 2 * threads)
     surveyed = threaded(
         runs, itertools.pairwise(itertools.chain(keyed, [None])), threads, 6 * threads
     )

@@ -63,7 +63,7 @@ def code_of(function: Callable[..., object]) -> object:
     return code.co_qualname, code.co_code, Path(code.co_filename).read_bytes()
 
 
-def recall(key: str) -> bytes | None:
+def get(key: str) -> bytes | None:
     """What was remembered. None also for an entry that was cut short, as its checksum shows."""
     saved = b""
     try:
@@ -76,7 +76,7 @@ def recall(key: str) -> bytes | None:
     return saved[4:] if len(saved) > 4 and saved[:4] == _checksum(saved[4:]) else None
 
 
-def remember(key: str, content: bytes) -> None:
+def put(key: str, content: bytes) -> None:
     """Keep `content` for later runs. A full or read-only disk costs only time, and a warning."""
     try:
         (place := _place(key)).parent.mkdir(0o700, parents=True, exist_ok=True)

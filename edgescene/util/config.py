@@ -1,16 +1,15 @@
 """A TOML file as a dataclass, with a helpful word for each slip."""
 
 import dataclasses
-import difflib
 import os
 import tomllib
 import types
 import typing
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from edgescene.errors import SettingsError
+from edgescene.util.suggest import nearest
 from edgescene.util.text_files import read_text
 
 Record = TypeVar("Record")
@@ -30,13 +29,6 @@ def read_toml(path: str | os.PathLike[str], record: type[Record]) -> Record:
     except (ValueError, OverflowError, RecursionError) as error:
         raise SettingsError(f"{path}: {error}") from error
     return result
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about a word that is not among the choices."""
-    choices = list(choices)
-    close = difflib.get_close_matches(word.lower(), choices, 1, 0.5)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
 
 
 def _converted(value: Any, kind: Any, key: str, folder: Path) -> Any:

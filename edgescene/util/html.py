@@ -1,13 +1,8 @@
 """What the HTML reports share. Each is one file, runs no script and loads nothing."""
 
 import base64
-import io
 from collections.abc import Iterable
 from html import escape
-
-from PIL import Image
-
-from edgescene.core.frame import Pixels
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2630;
@@ -56,9 +51,3 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 def image(content: bytes, kind: str, description: str) -> str:
     address = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     return f'<img alt="{escape(description)}" src="{address}">'
-
-
-def jpeg(pixels: Pixels, quality: int = 80) -> bytes:
-    with io.BytesIO() as file:
-        Image.fromarray(pixels).save(file, "JPEG", quality=quality)
-        return file.getvalue()

@@ -7,9 +7,9 @@ from pathlib import Path
 from edgescene.model.archive import BUILTIN
 from export.builtin.assess import assess
 from export.builtin.distil import distil
+from export.builtin.distillation_set import DistillationSet
 from export.builtin.model_file import write_model
 from export.builtin.recipe import RECIPE, Recipe
-from export.builtin.training_set import TrainingSet
 
 parser = argparse.ArgumentParser(description="Train the built-in model. A stopped run resumes.")
 parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
@@ -22,7 +22,7 @@ arguments = parser.parse_args()
 
 recipe, data, more = Recipe.read(arguments.recipe), arguments.data, arguments.more
 count = max(stage.pictures for stage in recipe.stages)
-pictures = TrainingSet(count, recipe, data, more, arguments.work, arguments.jobs)
+pictures = DistillationSet(count, recipe, data, more, arguments.work, arguments.jobs)
 student = distil(pictures, recipe, arguments.work)
 write_model(student, pictures, recipe, data, more, arguments.output, arguments.jobs)
 assess(arguments.output, data, more)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 from export.builtin import conditions
 from export.builtin.recipe import Shares
 
@@ -80,10 +80,10 @@ def random_view(
     return view
 
 
-def _black_corners(view: Pixels, random: np.random.Generator) -> Pixels:
+def _black_corners(picture: Pixels, random: np.random.Generator) -> Pixels:
     """As a rolled frame has once it is turned back."""
-    size = len(view)
+    size = len(picture)
     centre, angle, scale = (size / 2, size / 2), random.uniform(0, 90), random.uniform(1, 1.25)
     turn = cv2.getRotationMatrix2D(centre, angle, scale)
-    inside = cv2.warpAffine(np.ones_like(view), turn, (size, size))
-    return np.asarray(cv2.multiply(view, inside), np.uint8)
+    inside = cv2.warpAffine(np.ones_like(picture), turn, (size, size))
+    return np.asarray(cv2.multiply(picture, inside), np.uint8)

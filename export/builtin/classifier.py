@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from edgescene.core.frame import Frame, Pixels
-from edgescene.core.homography import whole
+from edgescene.core.arrays import Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import full_frame_view
 from edgescene.export.data.dataset import Source
 from edgescene.export.data.extraction import Example
 from edgescene.export.onnx_io.builder import finished
@@ -20,9 +21,9 @@ from edgescene.model.prediction import UNKNOWN
 from edgescene.sources.images.reader import read_image
 from edgescene.util.parallel import threaded
 from export.builtin import augment
+from export.builtin.distillation_set import DistillationSet
 from export.builtin.labels import Labels
 from export.builtin.recipe import Recipe
-from export.builtin.training_set import TrainingSet
 
 _SOFTNESS = 0.15  # of the step from a label to `unknown`, in probability
 
@@ -38,12 +39,12 @@ class BuiltinClassifier(NamedTuple):
         shortfall = add("Sub", self.least_probability, add("ReduceMax", places, [1]))
         add.outputs(
             calibrated=(add("Softmax", add("Slice", logits, [0], [labels], [1]), axis=1), labels),
-            strangeness=(add("Sigmoid", add("Div", shortfall, _SOFTNESS)), 1),
+            novelty_score=(add("Sigmoid", add("Div", shortfall, _SOFTNESS)), 1),
         )
         return finished(model)
 
 
-def training_labels(pictures: TrainingSet, sure: float) -> list[str | None]:
+def training_labels(pictures: DistillationSet, sure: float) -> list[str | None]:
     """Label each picture by its folder or, failing that, by SigLIP if it is `sure` enough."""
     labels, classes = pictures.labels, (*pictures.labels.names, UNKNOWN)
     groups = [[labels.label_of(each) == name for name in classes] for each in labels.categories]
@@ -61,7 +62,7 @@ def training_labels(pictures: TrainingSet, sure: float) -> list[str | None]:
 
 
 def training_examples(
-    network: Network, pictures: TrainingSet, recipe: Recipe, jobs: int
+    network: Network, pictures: DistillationSet, recipe: Recipe, jobs: int
 ) -> list[Example]:
     """Describe each labelled picture as it is, and in some views like those of training."""
     settings, shares = recipe.classifier, recipe.stages[-1].shares
@@ -100,5 +101,7 @@ def fit_classifier(
 
 def _example(network: Network, source: Source, pixels: Pixels, copies: list[Pixels]) -> Example:
     frames = map(Frame.from_rgb, [pixels, *copies])
-    rows = np.array([next(network.look(each, whole(each)[None])).features for each in frames])
+    rows = np.array(
+        [next(network.run(each, full_frame_view(each)[None])).features for each in frames]
+    )
     return Example(source, 0, rows[:1], rows[1:], False, 0j)

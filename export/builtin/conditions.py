@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 from edgescene.export.data import corruptions
 
 Random = np.random.Generator

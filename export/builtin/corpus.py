@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 from edgescene.export.data import corruptions
 from export.builtin import places, synthetic
 

@@ -9,13 +9,13 @@ from torch import nn
 from torch.nn import functional
 
 from edgescene.util.atomic import replacing
+from export.builtin.distillation_set import Batch, DistillationSet, roll_prior
 from export.builtin.fast_layers import speed_up
 from export.builtin.muon import Muon
 from export.builtin.narrow import narrow
 from export.builtin.recipe import Recipe
 from export.builtin.student import EMBEDDING, MAP_CHANNELS, SIZE, Student, StudentOutput
 from export.builtin.teachers import fastest_float
-from export.builtin.training_set import Batch, TrainingSet, roll_prior
 
 _NARROWING_PICTURES = 128
 _WARM_UP, _CHECKPOINT_EVERY = 60, 100  # steps
@@ -50,7 +50,7 @@ class ReadOuts(nn.Module):
         }
 
 
-def distil(pictures: TrainingSet, recipe: Recipe, work: Path) -> Student:
+def distil(pictures: DistillationSet, recipe: Recipe, work: Path) -> Student:
     """Run the recipe's stages, or what is left of them."""
     torch.manual_seed(recipe.seed)
     student, read_outs = Student(), ReadOuts(len(pictures.labels.categories))
@@ -63,7 +63,11 @@ def distil(pictures: TrainingSet, recipe: Recipe, work: Path) -> Student:
     filters = [weight for weight in body.parameters() if weight.ndim == 4]
     others = [weight for weight in both.parameters() if all(weight is not each for each in filters)]
     muon, adam = Muon(filters), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
-    parts = {"weights": both, "muon": muon, "adam": adam}
+    parts: dict[str, nn.Module | torch.optim.Optimizer] = {
+        "weights": both,
+        "muon": muon,
+        "adam": adam,
+    }
 
     for number, stage in enumerate(recipe.stages):
         checkpoint, done = work / f"stage{number + 1}.pt", 0

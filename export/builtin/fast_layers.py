@@ -54,7 +54,8 @@ class _Convolve(torch.autograd.Function):
         return of_maps, products.permute(2, 0, 1)[:, None], None
 
 
-@torch.compile(dynamic=False, recompile_limit=64)  # once for each shape of map
+# Compiled once for each shape of map.
+@torch.compile(dynamic=False, recompile_limit=64)  # type: ignore[call-overload]
 def _sum_products(windows: torch.Tensor, gradient: torch.Tensor) -> torch.Tensor:
     """From (batch, size, size, height, width, channels) to (size, size, channels)."""
     return (windows.float() * gradient[:, None, None].float()).sum((3, 4)).sum(0)

@@ -15,11 +15,11 @@ from edgescene.model.model import Model
 from edgescene.normalize.methods import DEFAULT_NORMALIZER
 from edgescene.util.atomic import replacing
 from export.builtin import classifier
+from export.builtin.distillation_set import DistillationSet
 from export.builtin.network_graph import Shipped, network_graphs
 from export.builtin.photographs import photographs
 from export.builtin.recipe import Recipe
 from export.builtin.student import SIZE, Student
-from export.builtin.training_set import TrainingSet
 
 _ENTRY = NetworkEntry(
     "builtin",
@@ -36,7 +36,7 @@ _RIDGE = 100.0
 
 def write_model(
     student: Student,
-    pictures: TrainingSet,
+    pictures: DistillationSet,
     recipe: Recipe,
     data: Path,
     more: Path,
@@ -79,10 +79,10 @@ def write_model(
     _write_siglip_read_out(model, pictures, output.with_name(f"{output.stem}-siglip.npy"))
 
 
-def _write_siglip_read_out(model: Model, pictures: TrainingSet, path: Path) -> None:
+def _write_siglip_read_out(model: Model, pictures: DistillationSet, path: Path) -> None:
     """Rows of weights, one for each feature, and a last row of intercepts."""
     frames = map(Frame.from_rgb, pictures.pixels[::2])
-    features = [model.observer.look(frame, roll=0).features[0] for frame in frames]
+    features = [model.observer.extract(frame, roll=0).features[0] for frame in frames]
     ridge = Ridge(_RIDGE).fit(features, pictures.siglip[::2].numpy())
     with replacing(path) as draft, draft.open("wb") as file:
         np.save(file, np.vstack([ridge.coef_.T, ridge.intercept_]).astype(np.float16))

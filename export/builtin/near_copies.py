@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features, Pixels
 from edgescene.util.atomic import replacing
 from export.builtin import places
 

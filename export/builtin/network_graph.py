@@ -7,12 +7,12 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.core.frame import Frame
 from edgescene.export.backbones.from_torch import checked, converted
 from edgescene.export.onnx_io.builder import Builder, finished
 from edgescene.export.quantize.static import quantized
 from edgescene.model.archive import Graphs
-from edgescene.normalize.resample import Picture
 from export.builtin.student import (
     DIM_LEVEL,
     MOST_GAIN,
@@ -48,7 +48,7 @@ class Shipped(torch.nn.Module):
 
 
 def network_graphs(
-    shipped: Shipped, calibration: Sequence[Picture], frames: Sequence[Frame]
+    shipped: Shipped, calibration: Sequence[PlanarRgb], frames: Sequence[Frame]
 ) -> Graphs:
     """Convert, quantize on `calibration`, and check against torch on `frames`."""
     model = converted(shipped, SIZE, ["features", "roll"])

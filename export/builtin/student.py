@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 
 STUDENT = "mobilenetv4_conv_small.e2400_r224_in1k"
 SIZE, STRIDE = 160, 32
@@ -87,7 +87,9 @@ class Student(nn.Module):
 @torch.no_grad()
 def _take_levels(convolution: nn.Module, norm: nn.Module) -> None:
     """Fold ImageNet's mean and deviation into the first layer."""
-    mean, std = (255 * torch.tensor(each) for each in (InputScale.mean, InputScale.deviation))
+    mean, std = (
+        255 * torch.tensor(each) for each in (InputNormalization.mean, InputNormalization.deviation)
+    )
     weight = convolution.get_parameter("weight").div_(std.view(1, 3, 1, 1))
     norm.get_buffer("running_mean").add_(weight.sum((2, 3)) @ (mean - ZERO_LEVEL))
 

@@ -5,7 +5,7 @@ import string
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 
 _FONTS = (cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMPLEX)
 

@@ -7,7 +7,7 @@ import transformers
 from torch import nn
 from torch.nn import functional
 
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 
 SIGLIP, DINO = "google/siglip-base-patch16-224", "facebook/dinov2-small"
 SIZE = 224
@@ -49,7 +49,9 @@ class Teachers:
     def dino(self, pictures: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Return class tokens (count, 384) and maps of patch tokens (count, 384, 6, 6)."""
         small = functional.interpolate(pictures, _DINO_SIZE, mode="bilinear", antialias=True)
-        mean, std = torch.tensor([InputScale.mean, InputScale.deviation])[..., None, None]
+        mean, std = torch.tensor([InputNormalization.mean, InputNormalization.deviation])[
+            ..., None, None
+        ]
         hidden = self._dino(((small / 255 - mean) / std).to(self._dtype)).last_hidden_state.float()
         patches = hidden[:, 1:].mT.unflatten(2, (_DINO_SIZE // 14, -1))
         return hidden[:, 0], functional.avg_pool2d(patches, 2)

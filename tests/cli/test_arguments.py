@@ -18,9 +18,9 @@ from edgescene import CameraError, Frame, Mount, SettingsError
 from edgescene.cli import app
 from edgescene.service.settings import Settings
 from edgescene.sources import live
+from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live import picamera, webcam
 from edgescene.util.config import read_toml
-from edgescene.util.html import jpeg
 from tests.cameras import certificate, web_camera
 from tests.core.test_mount import LENSES, MATRIX, calibration
 from tests.support import PALACE, edgescene, only_message, pan, write_video
@@ -95,7 +95,7 @@ def test_record_takes_a_cameras_certificate_and_a_files_second_track(tmp_path):
             return picture.size
 
     own = certificate(tmp_path, "own", "camera")
-    with web_camera(lambda each: each.reply(jpeg(PALACE[:60, :80])), own) as url:
+    with web_camera(lambda each: each.reply(encode_jpeg(PALACE[:60, :80])), own) as url:
         assert recorded("door", url, "--source-ca", own) == (80, 60)
     with av.open(tmp_path / "dashcam.mkv", "w") as container:
         tracks = [container.add_stream("mjpeg", 5, width=side, height=64) for side in (64, 96)]

@@ -5,7 +5,7 @@ from PIL import Image
 
 import edgescene as library
 from edgescene import Frame, Mount, SettingsError
-from edgescene.core.homography import whole
+from edgescene.core.homography import full_frame_view
 from edgescene.normalize.methods import NORMALIZERS
 from tests.support import PALACE, edgescene, gap, only_message, records, seen
 
@@ -68,10 +68,10 @@ def test_a_region_is_straightened():
 @pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
 def test_a_lens_is_undone_as_opencv_undoes_it(tmp_path, fisheye, suffix):
     mount = Mount(lens=calibration(tmp_path / f"lens.{suffix}", fisheye))
-    expected, stored = mounted(undistorted(fisheye)), whole(Frame.from_rgb(PALACE))
+    expected, stored = mounted(undistorted(fisheye)), full_frame_view(Frame.from_rgb(PALACE))
     assert gap(seen(mount.apply(Frame.from_rgb(PALACE)), stored), expected) < 2.5
     yuv = Frame.from_yuv420(cv2.cvtColor(cv2.resize(PALACE, (1280, 852)), cv2.COLOR_RGB2YUV_I420))
-    assert gap(seen(mount.apply(yuv), whole(yuv)), expected) < 4
+    assert gap(seen(mount.apply(yuv), full_frame_view(yuv)), expected) < 4
     assert seen(mount.apply(Frame.from_rgb(np.full_like(PALACE, 200)))).min() > 150
 
 

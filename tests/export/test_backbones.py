@@ -11,7 +11,7 @@ from edgescene.export.backbones.user_onnx import adapted
 from edgescene.export.onnx_io.builder import Builder
 from edgescene.export.quantize.equalize import equalize
 from edgescene.export.quantize.gptq import round_weights
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
@@ -68,14 +68,16 @@ def features(graph, pictures):
 
 
 def test_layout_size_and_scale_are_fitted(tmp_path, pictures):
-    first = features(adapted(tiny_network(tmp_path / "a.onnx"), InputScale()), pictures)
-    last = adapted(tiny_network(tmp_path / "b.onnx", (1, "h", "w", 3)), InputScale(size=48))
+    first = features(adapted(tiny_network(tmp_path / "a.onnx"), InputNormalization()), pictures)
+    last = adapted(tiny_network(tmp_path / "b.onnx", (1, "h", "w", 3)), InputNormalization(size=48))
     np.testing.assert_allclose(features(last, pictures), first, rtol=1e-3, atol=1e-3)
     raw = adapted(
-        tmp_path / "a.onnx", InputScale(mean=(0, 0, 0), deviation=(1 / 255,) * 3, channels="bgr")
+        tmp_path / "a.onnx",
+        InputNormalization(mean=(0, 0, 0), deviation=(1 / 255,) * 3, channels="bgr"),
     )
     mean, deviation = (
-        np.float32(each)[:, None, None] for each in (InputScale.mean, InputScale.deviation)
+        np.float32(each)[:, None, None]
+        for each in (InputNormalization.mean, InputNormalization.deviation)
     )
     by_hand = [((each / 255 - mean) / deviation)[::-1].copy() for each in pictures]
     np.testing.assert_allclose(features(raw, by_hand), first, rtol=1e-3, atol=1e-3)
@@ -89,13 +91,13 @@ def test_a_file_that_cannot_serve_says_why(tmp_path):
         (tiny_network(tmp_path / "new.onnx", opset=23), "opset 23"),
     ]:
         with pytest.raises(SettingsError, match=cause):
-            adapted(path, InputScale())
+            adapted(path, InputNormalization())
 
 
 def test_equalizing_changes_no_feature_and_careful_rounding_beats_the_plain_kind(
     tmp_path, pictures
 ):
-    graph = adapted(tiny_network(tmp_path / "a.onnx"), InputScale())
+    graph = adapted(tiny_network(tmp_path / "a.onnx"), InputNormalization())
     exact, model = features(graph, pictures), onnx.load_from_string(graph)
     equalize(model, pictures)
     assert model.SerializeToString() != graph
@@ -106,7 +108,7 @@ def test_equalizing_changes_no_feature_and_careful_rounding_beats_the_plain_kind
         values = onnx.numpy_helper.to_array(weight)
         step = np.abs(values).max(axis=(1, 2, 3), keepdims=True) / 127
         weight.CopyFrom(onnx.numpy_helper.from_array((values / step).round() * step, weight.name))
-    round_weights(model, pictures[:8])
+    round_weights(model, pictures[:8], 127)
     errors = [np.linalg.norm(features(each, pictures[8:]) - exact[8:]) for each in (model, plain)]
     assert 0 < errors[0] < errors[1] / 2
 

@@ -19,11 +19,11 @@ from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
 from edgescene.export import teach as teaching
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.dataset import read_dataset
-from edgescene.export.data.extraction import Change
+from edgescene.export.data.extraction import Transform
 from edgescene.export.data.frames import frames_of, frames_of_file
 from edgescene.export.data.source import Source
-from edgescene.export.recipe import InputScale, Recipe
-from edgescene.export.training_set import Skipped, describer_of
+from edgescene.export.recipe import InputNormalization, Recipe
+from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.sources.video.reader import Video
 from edgescene.util import cache
 from tests.support import FLOWER, PALACE, pattern, small, teach, write_dataset, write_video
@@ -54,8 +54,8 @@ def taught(split, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def describer():
-    return describer_of(networks_for(Recipe(), [], lambda *_: None), Recipe(**QUICK))
+def featurizer():
+    return featurizer_of(networks_for(Recipe(), [], lambda *_: None), Recipe(**QUICK))
 
 
 def command(*arguments):
@@ -92,12 +92,12 @@ def test_a_label_that_the_model_lacks_is_named(split, taught, tmp_path, caplog):
     assert "did you mean 'palace'" in caplog.text
 
 
-def test_a_table_costs_one_pass_over_its_video(tmp_path, describer, monkeypatch):
+def test_a_table_costs_one_pass_over_its_video(tmp_path, featurizer, monkeypatch):
     clip = write_video(tmp_path / "a.mp4", [(small(e), 1, 5) for e in (PALACE, FLOWER) * 3])
     rows = [Source(clip, "ab"[at % 2], at, at + 1) for at in range(6)]
     openings, original = [], Video.__init__
     monkeypatch.setattr(Video, "__init__", lambda *a, **k: openings.append(1) or original(*a, **k))
-    examples = describer.all(rows, 1, Skipped(), lambda *_: None)
+    examples = featurizer.all(rows, 1, Skipped(), lambda *_: None)
     assert len(openings) == 1
     assert Counter(each.source for each in examples) == dict.fromkeys(rows, 3)
     centres = np.array([examples[0].seen[0], examples[3].seen[0]])
@@ -116,7 +116,7 @@ def test_video_fps_gives_a_raw_stream_its_times(tmp_path):
     assert "Accuracy: 100.0% on 6 pictures" in result.stdout
 
 
-def test_track_chooses_what_is_taught(tmp_path, describer):
+def test_track_chooses_what_is_taught(tmp_path, featurizer):
     clips = [
         write_video(tmp_path / f"{at}.mkv", [(small(e), 1, 2)])
         for at, e in enumerate((PALACE, FLOWER))
@@ -134,7 +134,7 @@ def test_track_chooses_what_is_taught(tmp_path, describer):
                 both.mux(packet)
     for track, clip in enumerate(clips, 1):
         sources = [*read_dataset(tmp_path / "data", Skipped(), track=track), Source(clip, "b")]
-        examples = describer.all(sources, 1, Skipped(), lambda *_: None)
+        examples = featurizer.all(sources, 1, Skipped(), lambda *_: None)
         np.testing.assert_array_equal(examples[0].seen, examples[-1].seen)
 
 
@@ -156,16 +156,16 @@ def test_the_cache_key_follows_python_compiled_code_and_libraries(tmp_path, monk
     assert len({*keys, key()}) == 6
 
 
-def test_the_cache_notices_an_edited_change_from_outside_the_package(split, describer, tmp_path):
+def test_the_cache_notices_an_edited_change_from_outside_the_package(split, featurizer, tmp_path):
     seen = []
     for rows in ("::1", "::-1"):
         (tmp_path / "mine.py").write_text(
             "from edgescene import Frame\nfrom edgescene.normalize.resample import upright_pixels\n"
             f"def apply(frame, _): return Frame.from_rgb(upright_pixels(frame, 99)[{rows}].copy())"
         )
-        change = Change("mine", runpy.run_path(str(tmp_path / "mine.py"))["apply"])
+        change = Transform("mine", runpy.run_path(str(tmp_path / "mine.py"))["apply"])
         sources = [Source(split / "train/palace/0.jpg", "palace")]
-        seen += describer._replace(change=change).all(sources, 1, Skipped(), lambda *_: None)
+        seen += featurizer._replace(change=change).all(sources, 1, Skipped(), lambda *_: None)
     assert not np.array_equal(seen[0].seen, seen[1].seen)
 
 
@@ -173,14 +173,14 @@ def test_a_cache_that_cannot_be_written_is_reported_once(tmp_path, monkeypatch, 
     (tmp_path / "file").touch()
     monkeypatch.setenv("EDGESCENE_CACHE", str(tmp_path / "file"))
     for name in "ab":
-        cache.remember(cache.key_of(name), b"content")
+        cache.put(cache.key_of(name), b"content")
     assert caplog.text.count("the cache cannot be kept up (Not a directory)") == 1
 
 
 def test_the_cache_deletes_only_its_own_entries(tmp_path, monkeypatch):
     monkeypatch.setenv("EDGESCENE_CACHE", str(tmp_path))
     monkeypatch.setattr(cache, "_LARGEST", 0)
-    cache.remember(cache.key_of("a"), b"content")
+    cache.put(cache.key_of("a"), b"content")
     (tmp_path / "work/thesis.txt").write_text("mine")
     cache.forget_oldest()
     assert [each.name for each in (tmp_path / "work").iterdir()] == ["thesis.txt"]
@@ -205,7 +205,7 @@ def test_a_plus_in_a_networks_path_joins_nothing(tmp_path):
         (lambda: Recipe(unknown="no"), TypeError),
         (lambda: Recipe(data=3), TypeError),
         (lambda: Recipe(settings={"a": "inside"}), ValueError),
-        (lambda: InputScale(channels="BGR"), ValueError),
+        (lambda: InputNormalization(channels="BGR"), ValueError),
         (lambda: teaching.teach("recipe.toml"), TypeError),
         (lambda: teaching.teach(Recipe("a", "b"), threads=0), ValueError),
         (lambda: evaluate_recipe(Recipe("a"), "roll"), TypeError),

@@ -6,7 +6,14 @@ import pytest
 
 from benchmarks.normalization_metrics import agreement, best_match, in_grey, separability
 from edgescene import Frame
-from edgescene.core.homography import SYMMETRIES, box, mapped, rolled, through, whole
+from edgescene.core.homography import (
+    SYMMETRIES,
+    crop_view,
+    full_frame_view,
+    homography_from_corners,
+    rolled,
+    transform_points,
+)
 from edgescene.evaluate import distortions
 from edgescene.normalize.methods import NORMALIZERS
 from edgescene.normalize.published.affine import affine_matrices, third_order
@@ -24,7 +31,7 @@ def views(method, pixels):
 
 
 def normalized_moments(method, grey):
-    window = box(-REACH, -REACH, REACH, REACH)
+    window = crop_view(-REACH, -REACH, REACH, REACH)
     return [moments(grey, window @ np.linalg.inv(view)) for view in views(method, grey)]
 
 
@@ -108,9 +115,9 @@ def test_the_search_of_the_thesis_improves_on_its_first_stage():
 
 def test_tilt_straightens_a_chessboard():
     board = np.uint8(np.indices((8, 8)).sum(axis=0) % 2 * 200 + 50).repeat(30, 0).repeat(30, 1)
-    true = through([(60, 20), (280, 60), (250, 270), (20, 250)])
+    true = homography_from_corners([(60, 20), (280, 60), (250, 270), (20, 250)])
     bent = cv2.warpPerspective(board, true @ np.diag([1 / 240, 1 / 240, 1]), (300, 300))
-    corners = mapped(
+    corners = transform_points(
         np.linalg.solve(true, views("tilt", bent)[0]), [(0, 0), (1, 0), (1, 1), (0, 1)]
     )
     assert np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() < 0.03
@@ -141,7 +148,7 @@ def test_degenerate_pictures_have_finite_views(method, lit):
 
 def test_turned_views_are_copied_exactly():
     frame = Frame.from_rgb(PALACE)
-    eight = whole(frame) @ rolled(0.4) @ SYMMETRIES
+    eight = full_frame_view(frame) @ rolled(0.4) @ SYMMETRIES
     copied = resample_each(frame, eight, np.empty((3, 64, 64), np.float32))
     for view, picture in zip(eight, copied, strict=True):
         assert np.abs(picture.transpose(1, 2, 0) - seen(frame, view, 64)).mean() < 0.5

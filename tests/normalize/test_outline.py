@@ -5,14 +5,21 @@ from PIL import Image
 
 import edgescene
 from edgescene import Frame
-from edgescene.core.homography import CORNERS, SYMMETRIES, box, mapped, through, whole
+from edgescene.core.homography import (
+    CORNERS,
+    SYMMETRIES,
+    crop_view,
+    full_frame_view,
+    homography_from_corners,
+    transform_points,
+)
 from edgescene.evaluate import distortions
 from edgescene.export.data import corruptions
 from edgescene.normalize.methods import NORMALIZERS, Use
 from edgescene.sources.video.reader import Video
 from tests.support import FLOWER, PALACE, gap, seen, shared, small
 
-TRUE = through([(90, 40), (600, 10), (560, 460), (20, 400)])
+TRUE = homography_from_corners([(90, 40), (600, 10), (560, 460), (20, 400)])
 
 
 def on_surround(picture, level=0, view=TRUE):
@@ -23,13 +30,13 @@ def on_surround(picture, level=0, view=TRUE):
 def miss(picture, true=TRUE, method="auto"):
     """How far the worst corner is out, as a share of the picture's side."""
     frame = picture if isinstance(picture, Frame) else Frame.from_rgb(picture)
-    found = mapped(np.linalg.solve(true, NORMALIZERS[method](frame).views[0]), CORNERS)
-    return min(np.abs(found - mapped(each, CORNERS)).max() for each in SYMMETRIES)
+    found = transform_points(np.linalg.solve(true, NORMALIZERS[method](frame).views[0]), CORNERS)
+    return min(np.abs(found - transform_points(each, CORNERS)).max() for each in SYMMETRIES)
 
 
 def is_left_alone(frame):
     found, use = NORMALIZERS["auto"](frame)
-    return use is Use.LEVEL and (found[0] == whole(frame)).all()
+    return use is Use.LEVEL and (found[0] == full_frame_view(frame)).all()
 
 
 @pytest.mark.parametrize("kind", ["affine", "projective", "noise"])
@@ -60,7 +67,7 @@ def test_corners_that_the_frame_cuts_off_are_restored():
     assert miss(on_surround(PALACE)[:430, :580]) < 0.02
     turned = np.asarray(Image.fromarray(PALACE[:400, :400]).rotate(30))
     corners = (CORNERS - 0.5) @ [[0.866, -0.5], [0.5, 0.866]] * 400 + 200
-    assert miss(turned, through(corners)) < 0.01
+    assert miss(turned, homography_from_corners(corners)) < 0.01
 
 
 def test_yuv_frames_and_their_black_level():
@@ -83,7 +90,9 @@ def test_letterbox_bars_are_removed(rows, columns, level):
     boxed = np.pad(FLOWER, [(rows, rows), (columns, columns), (0, 0)], constant_values=level)
     found, use = NORMALIZERS["auto"](Frame.from_rgb(corruptions.jpeg(boxed, 80)))
     assert use is Use.LEVEL
-    np.testing.assert_allclose(found[0], box(columns, rows, columns + 640, rows + 426), atol=4)
+    np.testing.assert_allclose(
+        found[0], crop_view(columns, rows, columns + 640, rows + 426), atol=4
+    )
 
 
 def test_sky_snow_and_night_are_no_surround():
@@ -115,7 +124,7 @@ def test_real_night_and_snow_are_left_alone(name):
 @pytest.mark.parametrize("quarters", range(4))
 def test_the_upright_view_is_chosen(model, palace, quarters):
     frame = Frame.from_rgb(np.rot90(on_surround(PALACE), quarters))
-    (view,) = model.observer.look(frame).views
+    (view,) = model.observer.extract(frame).views
     assert gap(seen(frame, view), seen(Frame.from_rgb(PALACE))) < 8
     assert model.classify(frame).label == palace
 
@@ -123,5 +132,5 @@ def test_the_upright_view_is_chosen(model, palace, quarters):
 def test_none_does_nothing():
     frame = Frame.from_rgb(np.rot90(on_surround(PALACE)))
     np.testing.assert_array_equal(
-        edgescene.load(normalize="none").observer.look(frame).views, [whole(frame)]
+        edgescene.load(normalize="none").observer.extract(frame).views, [full_frame_view(frame)]
     )

@@ -4,7 +4,7 @@ import pytest
 
 from edgescene import Frame
 from edgescene.core.frame import about_centre
-from edgescene.core.homography import MIRROR, rolled, whole
+from edgescene.core.homography import MIRROR, full_frame_view, rolled
 from edgescene.normalize.resample import resample
 from tests.support import PALACE, gap, seen, shrunk
 
@@ -46,7 +46,7 @@ class TestEveryPath:
             Frame.from_rgb(np.asfortranarray(PALACE)),
             Frame.from_rgb(PALACE[::-1].copy()[::-1]),
         ]
-        view = whole(frames[0]) @ view
+        view = full_frame_view(frames[0]) @ view
         for frame in frames:
             np.testing.assert_array_equal(seen(frame, view), seen(Frame.from_rgb(PALACE), view))
 
@@ -55,19 +55,19 @@ class TestEveryPath:
             np.pad(PALACE[:, :600], [(0, 0), (0, 40), (0, 0)]), cv2.COLOR_RGB2YUV_I420
         )
         frame = Frame.from_yuv420(padded, 600)
-        view = whole(frame) @ view
+        view = full_frame_view(frame) @ view
         assert gap(seen(frame, view), seen(Frame.from_rgb(PALACE[:, :600]), view)) < 2
 
     def test_fine_stripes_become_grey(self, view):
         stripes = np.tile(np.uint8([0, 255]), (1500, 1000))
         frame = Frame.from_rgb(stripes)
-        assert np.abs(seen(frame, whole(frame) @ view) - 127.5).max() < 16
+        assert np.abs(seen(frame, full_frame_view(frame) @ view) - 127.5).max() < 16
 
 
 def test_turns_and_mirrors_are_exact():
     frame = Frame.from_rgb(PALACE)
     for turns in range(4):
-        view = whole(frame) @ np.linalg.matrix_power(QUARTER_TURN, turns)
+        view = full_frame_view(frame) @ np.linalg.matrix_power(QUARTER_TURN, turns)
         expected = np.rot90(seen(frame), turns)
         np.testing.assert_allclose(seen(frame, view), expected, atol=0.05)
         np.testing.assert_allclose(seen(frame, view @ MIRROR), expected[:, ::-1], atol=0.05)
@@ -130,8 +130,8 @@ def test_a_buffer_of_the_wrong_shape_is_refused():
 @pytest.mark.parametrize("view", [np.eye(3), QUARTER_TURN, rolled(0.3)])
 def test_the_result_need_not_be_square(view):
     frame = Frame.from_rgb(PALACE)
-    oblong = resample(frame, whole(frame) @ view, np.empty((3, 20, 60), np.float32))
+    oblong = resample(frame, full_frame_view(frame) @ view, np.empty((3, 20, 60), np.float32))
     expected = cv2.resize(
-        seen(frame, whole(frame) @ view, 180), (60, 20), interpolation=cv2.INTER_AREA
+        seen(frame, full_frame_view(frame) @ view, 180), (60, 20), interpolation=cv2.INTER_AREA
     )
     assert gap(oblong.transpose(1, 2, 0), expected) < 1

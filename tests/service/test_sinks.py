@@ -11,7 +11,7 @@ from PIL import Image
 
 from edgescene import Frame, Mount, Reading
 from edgescene.errors import OutputError
-from edgescene.service.background_queue import Relay
+from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
 from edgescene.service.settings import Settings
 from edgescene.service.snapshots import Snapshots
@@ -69,7 +69,7 @@ def test_snapshots_stay_under_their_limit_and_spare_other_files(tmp_path):
 
 def test_a_relay_keeps_the_newest_and_never_waits(caplog):
     gate, delivered = threading.Event(), []
-    relay = Relay("the pipe", lambda item: (delivered.append(item), gate.wait()), 3)
+    relay = BackgroundQueue("the pipe", lambda item: (delivered.append(item), gate.wait()), 3)
     relay.put(0)
     eventually(lambda: delivered)
     for item in range(1, 100):

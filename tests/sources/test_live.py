@@ -16,10 +16,10 @@ from edgescene.sources.live import autodetect, webcam
 from edgescene.sources.live.feed import Offline, without_secrets
 from edgescene.sources.live.pace import Pace
 from edgescene.sources.live.picamera import full_view_mode
-from edgescene.sources.live.reconnect import Patience, kept_going
+from edgescene.sources.live.reconnect import Timeouts, with_reconnect
 from tests.support import FLOWER, PALACE, gap, seen, shrunk, write_video
 
-QUICK = Patience(silence=0.3, opening=1, first_pause=0.02, longest_pause=0.16)
+QUICK = Timeouts(silence=0.3, opening=1, first_pause=0.02, longest_pause=0.16)
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_never_one_twice():
@@ -34,7 +34,7 @@ def test_a_slow_reader_gets_the_newest_frame_and_never_one_twice():
         finally:
             closed.set()
 
-    frames, taken = kept_going(numbered, Pace(1000), "test"), []
+    frames, taken = with_reconnect(numbered, Pace(1000), "test"), []
     for pause in (0.1, 0.1, 0, 0, 0, 0.1, 0):
         latest = produced[-1] if produced else 0
         taken.append(next(frames).time)
@@ -71,7 +71,7 @@ def hang():
 
 def test_a_stall_goes_offline_in_time_and_recovers(model, palace, hang):
     feed, _ = flaky((10, hang), (0, "fail"), (3, None))
-    readings = list(watch(model, kept_going(feed, Pace(50), "test", QUICK)))
+    readings = list(watch(model, with_reconnect(feed, Pace(50), "test", QUICK)))
     events = [each for each in readings if each.changed]
     assert [(each.previous, each.label) for each in events] == [
         (None, palace),
@@ -85,7 +85,7 @@ def test_a_stall_goes_offline_in_time_and_recovers(model, palace, hang):
 
 def test_a_feed_that_ends_while_its_user_is_busy_is_not_played_again():
     feed, _ = flaky((3, None))
-    frames = kept_going(feed, Pace(50), "test", QUICK)
+    frames = with_reconnect(feed, Pace(50), "test", QUICK)
     next(frames)
     time.sleep(2 * QUICK.silence)
     assert list(frames) == []
@@ -93,7 +93,7 @@ def test_a_feed_that_ends_while_its_user_is_busy_is_not_played_again():
 
 def test_a_loss_is_noticed_between_slow_ticks_and_no_old_frame_follows_it(hang):
     feed, _ = flaky((5, hang))
-    started, frames = time.monotonic(), kept_going(feed, Pace(0.1), "test", QUICK)
+    started, frames = time.monotonic(), with_reconnect(feed, Pace(0.1), "test", QUICK)
     assert [type(next(frames)) for _ in range(2)] == [Frame, Offline]
     frames.close()
     assert time.monotonic() - started < 2
@@ -101,11 +101,11 @@ def test_a_loss_is_noticed_between_slow_ticks_and_no_old_frame_follows_it(hang):
 
 def test_openings_back_off_and_only_the_first_may_be_fatal(caplog):
     feed, times = flaky((1, "fail"), *[(0, "fail")] * 5, (1, None))
-    list(kept_going(feed, Pace(50), "test", QUICK))
+    list(with_reconnect(feed, Pace(50), "test", QUICK))
     assert (np.diff(times) >= [0.02, 0.04, 0.08, 0.16, 0.16, 0.16]).all()
     assert [each.split(" (")[0] for each in caplog.messages] == ["the cable is out", "test is back"]
     with pytest.raises(CameraError, match="cable"):
-        next(kept_going(flaky((0, "fail"))[0], Pace(50), "test", QUICK))
+        next(with_reconnect(flaky((0, "fail"))[0], Pace(50), "test", QUICK))
 
 
 def test_reads_that_cannot_be_left_behind_end_the_run(hang):
@@ -114,14 +114,16 @@ def test_reads_that_cannot_be_left_behind_end_the_run(hang):
         dataclasses.replace(QUICK, stuck=0.5),
     )
     piling_up = flaky(*[(1, hang)] * 9)[0], QUICK
-    for feed, patience in (holding_the_device, piling_up):
+    for feed, timeouts in (holding_the_device, piling_up):
         with pytest.raises(CameraError, match="stuck"):
-            list(kept_going(feed, Pace(50), "test", patience))
+            list(with_reconnect(feed, Pace(50), "test", timeouts))
 
 
 def test_the_duration_runs_on_while_offline():
     feed, _ = flaky((1, "fail"), *[(0, "fail")] * 99)
-    assert isinstance(list(kept_going(feed, Pace(50, duration=0.4), "test", QUICK))[-1], Offline)
+    assert isinstance(
+        list(with_reconnect(feed, Pace(50, duration=0.4), "test", QUICK))[-1], Offline
+    )
 
 
 def test_a_still_noisy_scene_skips_the_network_but_not_for_ever(model):

@@ -11,7 +11,7 @@ from edgescene import IncompleteVideoError, InputError
 from edgescene.outputs.sound import SAMPLE_RATE, Sound
 from edgescene.sources.video.reader import Video
 from edgescene.timeline.sampling import Sample
-from edgescene.timeline.segmentation import Partition
+from edgescene.timeline.segmentation import Segmenter
 from tests.support import edgescene, records, write_video
 
 RED, BLUE = (np.full((48, 64, 3), each, np.uint8) for each in ((200, 0, 0), (0, 0, 200)))
@@ -187,7 +187,7 @@ def test_a_clip_lasts_as_long_as_its_held_frame(tmp_path):
 def test_a_run_of_equal_cells_divides_as_its_single_cells_do():
     random = np.random.default_rng(0)
     for _ in range(10):
-        runs, cells = Partition(0.25, 2), Partition(0.25, 2)
+        runs, cells = Segmenter(0.25, 2), Segmenter(0.25, 2)
         for count in random.choice([1, 3, 9, 120], 12):
             sample = Sample(0, random.dirichlet([0.3] * 4).astype(np.float32), 1j)
             runs.feed(sample, count)

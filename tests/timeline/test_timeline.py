@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edgescene.timeline.sampling import Grid, Sample, filled, survey
-from edgescene.timeline.segmentation import Partition, change_cost
+from edgescene.timeline.segmentation import Segmenter, change_cost
 from edgescene.timeline.smoother import Smoother
 
 A, B, C = np.float32([[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.05, 0.05, 0.9]])
@@ -28,7 +28,7 @@ def live(edges, scores):
 
 
 def partition(edges, scores, min_scene):
-    division = Partition(edges[1], min_scene)
+    division = Segmenter(edges[1], min_scene)
     for time, row in zip(edges, scores, strict=False):
         division.feed(Sample(time, row, 0j))
     return division.spans(edges[-1])
@@ -121,7 +121,7 @@ def test_a_survey_finds_every_cut_and_looks_at_little(seed):
 def test_a_wavering_classifier_makes_no_scene_within_one_shot():
     usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
     for gists, count in [([A, A, A], 1), ([A, B, A], 3)]:
-        division = Partition(0.25, 2)
+        division = Segmenter(0.25, 2)
         for scores, gist in zip([usual, unsure, usual], gists, strict=True):
             for _ in range(8):
                 division.feed(Sample(0, scores, 0j, gist))

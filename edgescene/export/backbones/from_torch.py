@@ -10,10 +10,10 @@ import onnx
 import torch
 
 from edgescene.core.frame import Frame
-from edgescene.core.homography import whole
+from edgescene.core.homography import full_frame_view
 from edgescene.errors import OutputError
 from edgescene.export.onnx_io.builder import OPSET, finished
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 from edgescene.features.network import Network
 from edgescene.sources.images.reader import read_image
 from edgescene.sources.live.demo import PHOTOGRAPH
@@ -22,7 +22,7 @@ _TOLERANCE = 2e-3  # of the features' length
 
 
 class Standardize(torch.nn.Module):
-    def __init__(self, scale: InputScale) -> None:
+    def __init__(self, scale: InputNormalization) -> None:
         super().__init__()
         self._mean = 255 * torch.tensor(scale.mean).view(1, 3, 1, 1)
         self._gain = 1 / (255 * torch.tensor(scale.deviation).view(1, 3, 1, 1))
@@ -71,7 +71,7 @@ def checked(
     graph = finished(model)
     network = Network(graph)
     for frame in (read_image(PHOTOGRAPH), *frames):
-        (picture,) = network.prepare(frame, whole(frame)[None])
+        (picture,) = network.prepare(frame, full_frame_view(frame)[None])
         with torch.no_grad():
             outputs = module(torch.from_numpy(picture)[None])
         expected = (outputs[0] if isinstance(outputs, tuple) else outputs)[0].numpy()

@@ -13,8 +13,8 @@ from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
 from edgescene.export.backbones.from_torch import Standardize, checked, converted
 from edgescene.export.backbones.places365 import NAMES
-from edgescene.export.recipe import InputScale
-from edgescene.util.config import nearest
+from edgescene.export.recipe import InputNormalization
+from edgescene.util.suggest import nearest
 
 _DINO = re.compile(r"(?:facebook/)?(dinov2-(?:small|base|large))")
 
@@ -49,12 +49,12 @@ def fetching(name: str) -> Iterator[None]:
         ) from error
 
 
-def _dino(name: str) -> tuple[torch.nn.Module, InputScale] | None:
+def _dino(name: str) -> tuple[torch.nn.Module, InputNormalization] | None:
     found = _DINO.fullmatch(name)
-    return (_Tokens(f"facebook/{found[1]}"), InputScale()) if found else None
+    return (_Tokens(f"facebook/{found[1]}"), InputNormalization()) if found else None
 
 
-def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputScale]:
+def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputNormalization]:
     if ":" in name or not timm.is_model(name):
         known = ["builtin", "dinov2-small", *NAMES]
         guess = nearest(name, [*known, *timm.list_models()])
@@ -68,4 +68,4 @@ def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, I
         )
     network = timm.create_model(name, pretrained=True, num_classes=None if keep_classes else 0)
     stated: Any = network.pretrained_cfg
-    return network, InputScale(stated["input_size"][-1], stated["mean"], stated["std"])
+    return network, InputNormalization(stated["input_size"][-1], stated["mean"], stated["std"])

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from onnx import TensorProto, helper
 
+from edgescene.core.arrays import Features
 from edgescene.errors import SettingsError
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME, OPSET, Builder, finished
-from edgescene.features.network import Features
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import Manifest, NetworkEntry
 from edgescene.model.prediction import Setting
@@ -100,7 +100,7 @@ def _softmax_graph(weights: Features, intercepts: Features) -> bytes:
     scores = add("Gemm", add("ReduceMean", "features", [0]), weights, intercepts, transB=1)
     never = add("Identity", np.zeros((1, 1)))
     add.outputs(
-        probabilities=(add("Softmax", scores, axis=1), len(weights)), strangeness=(never, 1)
+        probabilities=(add("Softmax", scores, axis=1), len(weights)), novelty_score=(never, 1)
     )
     return finished(helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)]))
 

@@ -32,12 +32,12 @@ _DINO = [f"dinov2-{size}" for size in ("small", "base", "large")]
 _NAMES = ["builtin", OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
 
 
-class Choice(NamedTuple):
+class Backbone(NamedTuple):
     entry: NetworkEntry
     graphs: Graphs
 
 
-def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Choice]:
+def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Backbone]:
     """The built-in network comes along in any case, since it knows which way is up."""
     for name in recipe.networks:
         _check_name(name)
@@ -49,7 +49,7 @@ def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) 
         chosen.append(_network(name, recipe, sources))
     if "builtin" not in recipe.networks:
         entry, graphs = _builtin()
-        chosen.append(Choice(dataclasses.replace(entry, gives_features=False), graphs))
+        chosen.append(Backbone(dataclasses.replace(entry, gives_features=False), graphs))
     return chosen
 
 
@@ -90,7 +90,7 @@ def _check_name(name: str) -> None:
         )
 
 
-def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
+def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Backbone:
     if name == "builtin":
         return _builtin()
     if name.endswith(".onnx"):
@@ -107,20 +107,20 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Choice:
     return _choice(name, f"{name}, from huggingface.co", graph)
 
 
-def _builtin() -> Choice:
+def _builtin() -> Backbone:
     archive = read_archive(BUILTIN)
-    return Choice(archive.manifest.networks[0], archive.networks[0])
+    return Backbone(archive.manifest.networks[0], archive.networks[0])
 
 
-def _choice(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Choice:
+def _choice(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Backbone:
     preprocessing = Preprocessing(Network(graph).size, crop)
-    return Choice(NetworkEntry(name, origin, preprocessing), Graphs(graph))
+    return Backbone(NetworkEntry(name, origin, preprocessing), Graphs(graph))
 
 
 def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
     key = cache.key_of("graph", identity)
-    if (saved := cache.recall(key)) is None:
-        cache.remember(key, saved := convert())
+    if (saved := cache.get(key)) is None:
+        cache.put(key, saved := convert())
     return saved
 
 

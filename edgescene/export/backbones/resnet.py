@@ -6,18 +6,18 @@ from pathlib import Path
 import torch
 import torchvision
 
+from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
 from edgescene.export.backbones.from_torch import Standardize, checked, converted
-from edgescene.export.recipe import InputScale
-from edgescene.features.network import Features
+from edgescene.export.recipe import InputNormalization
 
 
 def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
     network = _load(checkpoint)
     network.fc = torch.nn.Identity()
-    module = torch.nn.Sequential(Standardize(InputScale()), network)
-    return checked(converted(module, InputScale().size), module, frames)
+    module = torch.nn.Sequential(Standardize(InputNormalization()), network)
+    return checked(converted(module, InputNormalization().size), module, frames)
 
 
 def last_layer(checkpoint: Path) -> tuple[Features, Features]:

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper
 
 from edgescene.errors import SettingsError
 from edgescene.export.onnx_io.builder import Builder, finished, rename
-from edgescene.export.recipe import InputScale
+from edgescene.export.recipe import InputNormalization
 from edgescene.features.session import Session
 from edgescene.util.files import open_file
 
@@ -18,12 +18,12 @@ log = logging.getLogger(__name__)
 _NEWEST_OPSET = 22  # that the oldest supported runtime reads
 
 
-def adapted(path: Path, scale: InputScale | None) -> bytes:
+def adapted(path: Path, scale: InputNormalization | None) -> bytes:
     """Its first output gives the features. A map, or a row of tokens, is averaged."""
     open_file(path).close()
     try:
         model = onnx.load(path, "protobuf")
-        size, takes_levels = _fit_input(model, scale or InputScale())
+        size, takes_levels = _fit_input(model, scale or InputNormalization())
         _warn_of_scale(path, scale, size, takes_levels)
         del model.graph.output[1:]
         (result,) = Session(finished(model))(np.zeros((1, 3, size, size), np.float32))
@@ -35,9 +35,11 @@ def adapted(path: Path, scale: InputScale | None) -> bytes:
         ) from error
 
 
-def _warn_of_scale(path: Path, scale: InputScale | None, size: int, takes_levels: bool) -> None:
+def _warn_of_scale(
+    path: Path, scale: InputNormalization | None, size: int, takes_levels: bool
+) -> None:
     """Say what was assumed, and which of the recipe's values the network overrules."""
-    usual = InputScale()
+    usual = InputNormalization()
     if scale is None:
         log.warning(
             "%s: taken to expect RGB%s; a recipe's [onnx] table can state otherwise",
@@ -51,7 +53,7 @@ def _warn_of_scale(path: Path, scale: InputScale | None, size: int, takes_levels
         log.warning("%s: takes 8-bit levels, so the mean and deviation are not used", path)
 
 
-def _fit_input(model: onnx.ModelProto, scale: InputScale) -> tuple[int, bool]:
+def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, bool]:
     """Returns its size, and whether it takes 8-bit levels as they are."""
     graph = model.graph
     opset = max(

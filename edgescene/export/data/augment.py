@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import MIRROR, box, levelled, rolled, shape, whole
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import MIRROR, crop_view, full_frame_view, levelled, rolled, shape
 from edgescene.export.data import corruptions
 from edgescene.normalize.resample import rendered
 
@@ -28,7 +29,7 @@ def copies(frame: Frame, view: Matrix, size: int, count: int, random: Random) ->
 
 def _cropped(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
     left, top, right, bottom = random.uniform(0, 0.15, 4)
-    return frame, view @ box(left, top, 1 - right, 1 - bottom)
+    return frame, view @ crop_view(left, top, 1 - right, 1 - bottom)
 
 
 def _rolled(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
@@ -56,7 +57,7 @@ def _noisy(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
 
 def _as_copy(pixels: Pixels) -> Copy:
     frame = Frame.from_rgb(pixels)
-    return frame, whole(frame)
+    return frame, full_frame_view(frame)
 
 
 _KINDS: list[Callable[[Frame, Matrix, int, Random], Copy]] = [

@@ -11,13 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features import encoders
 from edgescene.features.classic.centrist import SpatialPca
 from edgescene.features.classic.hmax import Prototypes
 from edgescene.features.descriptors import LEARNT, Descriptor
 from edgescene.features.grey import floats
-from edgescene.features.network import Features
 from edgescene.features.patches import unit
 
 _PICTURES, _PATCHES = 300, 40_000

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 
 
 def dim(pixels: Pixels, exposure: float, noise: float, random: np.random.Generator) -> Pixels:

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Pixels
+from edgescene.core.arrays import Features, Pixels
+from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import IncompleteVideoError, InputError
 from edgescene.export.data.augment import copies, copies_for
 from edgescene.export.data.dataset import Skip, Source, by_file
 from edgescene.export.data.frames import frames_of, frames_of_file
 from edgescene.features import grey
-from edgescene.features.extractor import Observer, Sight
-from edgescene.features.network import Features
+from edgescene.features.extractor import FeatureExtractor, FrameFeatures
 from edgescene.sources.discovery import is_still
 from edgescene.util import cache
 from edgescene.util.files import sha256_of
@@ -43,19 +43,19 @@ class Example(NamedTuple):
     def label(self) -> str:
         return self.source.label
 
-    def sight(self) -> Sight:
-        """For `Model.judge`. The views themselves are not kept."""
-        return Sight(self.seen, np.empty((0, 3, 3)), self.up, self.blank)
+    def frame_features(self) -> FrameFeatures:
+        """For `Model.classify_features`. The views themselves are not kept."""
+        return FrameFeatures(self.seen, np.empty((0, 3, 3)), self.up, self.blank)
 
 
-class Change(NamedTuple):
+class Transform(NamedTuple):
     """Something done to each frame before it is looked at, such as a distortion."""
 
     name: str
     apply: Callable[[Frame, np.random.Generator], Frame]
 
 
-class Describer(NamedTuple):
+class DatasetFeaturizer(NamedTuple):
     """Chance depends only on `seed` and a file's content, so names and order change nothing.
 
     Attributes:
@@ -63,12 +63,12 @@ class Describer(NamedTuple):
         copies: of each frame. If None, a label with few pictures gets more.
     """
 
-    observer: Observer
+    observer: FeatureExtractor
     identity: str
     mount: Mount = NO_MOUNT
     copies: int | None = 0
     seed: int = 0
-    change: Change | None = None
+    change: Transform | None = None
     keeps_greys: bool = False
 
     def all(
@@ -138,7 +138,7 @@ class Describer(NamedTuple):
             copies = {each: self._copies(each, counts[each.label]) for each in sources}
             keys = {e: cache.key_of(method, digest, copies[e], e.reading()) for e in sources}
             for source, key in keys.items():
-                if (saved := cache.recall(key)) is not None:
+                if (saved := cache.get(key)) is not None:
                     examples[source] = _unpacked(source, saved)
             randoms = {each: self._random(digest, 1) for each in sources if each not in examples}
             if not randoms:
@@ -149,7 +149,7 @@ class Describer(NamedTuple):
                 example = self._example(source, frame, copies[source], randoms[source])
                 examples.setdefault(source, []).append(example)
             for source in randoms.keys() & examples.keys():
-                cache.remember(keys[source], _packed(examples[source]))
+                cache.put(keys[source], _packed(examples[source]))
         except IncompleteVideoError as error:  # its frames count as far as they go
             return examples, [*faults, error]
         except InputError as error:
@@ -180,23 +180,23 @@ class Describer(NamedTuple):
         self, source: Source, frame: Frame, count: int, random: np.random.Generator
     ) -> Example:
         observer = self.observer
-        sight = observer.look(frame)
-        made = copies(frame, sight.views[-1], observer.size, count, random)
+        frame_features = observer.extract(frame)
+        made = copies(frame, frame_features.views[-1], observer.size, count, random)
         others = [(copy, view[None]) for copy, view in made]
         copied = np.array([observer.describe(*each) for each in others], np.float32)
         example = Example(
             source,
             frame.time,
-            sight.features,
+            frame_features.features,
             copied.reshape(count, observer.width),
-            sight.blank,
-            sight.up,
+            frame_features.blank,
+            frame_features.up,
         )
         if self.keeps_greys:
-            greys = [grey.greys_of(*each) for each in [(frame, sight.views), *others]]
+            greys = [grey.greys_of(*each) for each in [(frame, frame_features.views), *others]]
             example = example._replace(greys=np.concatenate(greys))
-        if observer.descriptors or list(observer.networks) != [observer.compass]:
-            example = example._replace(signature=sight.signature)
+        if observer.descriptors or list(observer.networks) != [observer.orientation_network]:
+            example = example._replace(signature=frame_features.signature)
         return example
 
     def _random(self, digest: bytes, stream: int) -> np.random.Generator:

@@ -11,7 +11,7 @@ from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError
 from edgescene.export.data.dataset import Skip
 from edgescene.export.data.source import Source
-from edgescene.normalize.similarity import Collection, shows_nothing, thumbnail
+from edgescene.normalize.similarity import Deduplicator, shows_nothing, thumbnail
 from edgescene.sources.discovery import is_still
 from edgescene.sources.loading import read_enough
 from edgescene.sources.video.reader import Video
@@ -62,7 +62,7 @@ class _Selection:
     """
 
     def __init__(self) -> None:
-        self._distinct, self._kept = Collection(), 0
+        self._distinct, self._kept = Deduplicator(), 0
         self.blanks: list[Frame] = []
 
     @property

@@ -18,8 +18,8 @@ def svm_graph(classifier: Classifier) -> bytes:
     scaled = add("Mul", add("ReduceMean", "features", [0]), novelty.scale)
     cosines = add("Gemm", add("LpNormalization", scaled, axis=1), novelty.centres, transB=1)
     shortfall = add("Sub", novelty.threshold, add("ReduceMax", cosines, [1]))
-    strangeness = add("Sigmoid", add("Div", shortfall, novelty.softness))
-    add.outputs(calibrated=(probabilities, len(novelty.centres)), strangeness=(strangeness, 1))
+    novelty_score = add("Sigmoid", add("Div", shortfall, novelty.softness))
+    add.outputs(calibrated=(probabilities, len(novelty.centres)), novelty_score=(novelty_score, 1))
     return finished(model)
 
 

@@ -43,7 +43,7 @@ def save_checked(
     write_archive(draft, Archive(manifest, networks, svm_graph(classifier), learnt))
     written = Model(read_archive(draft), mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
-    answers = [written.judge(each.sight()) for each in chosen]
+    answers = [written.classify_features(each.frame_features()) for each in chosen]
     # The earliest of each file, since a video is decoded from its start.
     latest_first = sorted(examples, key=lambda each: -each.time)
     firsts = list({each.source.path: each for each in latest_first}.values())
@@ -53,12 +53,14 @@ def save_checked(
             answers.append(written.classify(next(frames_of(example.source, mount))))
 
     fitted = zip(
-        classifier.probabilities(chosen), classifier.novelty.strangeness(chosen), strict=True
+        classifier.probabilities(chosen), classifier.novelty.novelty_score(chosen), strict=True
     )
-    for example, answer, (probabilities, strangeness) in zip(chosen, answers, fitted, strict=True):
+    for example, answer, (probabilities, novelty_score) in zip(
+        chosen, answers, fitted, strict=True
+    ):
         gap = np.abs(answer.probabilities - probabilities).max()
-        if (answer.label == UNKNOWN) != (strangeness > 0.5) and not example.blank:
-            gap = max(gap, abs(strangeness - 0.5))
+        if (answer.label == UNKNOWN) != (novelty_score > 0.5) and not example.blank:
+            gap = max(gap, abs(novelty_score - 0.5))
         if not gap <= _TOLERANCE:
             raise OutputError(
                 f"the written model differs from the fitted one by {gap:.3f} on"

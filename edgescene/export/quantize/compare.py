@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from edgescene.core.frame import Frame
-from edgescene.core.homography import whole
-from edgescene.export.backbones.registry import Choice
+from edgescene.core.homography import full_frame_view
+from edgescene.export.backbones.registry import Backbone
 from edgescene.export.data.dataset import Skip
-from edgescene.export.data.extraction import Describer, Example, Progress
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
 from edgescene.export.quantize.static import quantized
 from edgescene.export.recipe import Recipe
-from edgescene.export.training_set import Material, describer_of
+from edgescene.export.training_set import TrainingSet, featurizer_of
 from edgescene.features.network import Network
 from edgescene.model.archive import Graphs
 
@@ -24,7 +24,7 @@ _GREATEST_LOSS = 0.01
 class Int8Trial(NamedTuple):
     """Each pair is float32 and then int8."""
 
-    networks: list[Choice]
+    networks: list[Backbone]
     examples: list[Example]  # as the int8 graphs see them
     milliseconds: tuple[float, float]  # for a frame on this machine
     accuracy: tuple[float, float] = (0, 0)
@@ -35,35 +35,37 @@ class Int8Trial(NamedTuple):
 
 
 def try_int8(
-    material: Material, recipe: Recipe, threads: int, skip: Skip, progress: Progress
+    training_set: TrainingSet, recipe: Recipe, threads: int, skip: Skip, progress: Progress
 ) -> Int8Trial:
     """Quantize the networks that have no 8-bit graph, and describe the data with those graphs."""
     progress("Quantizing", 0)
-    sources = list(dict.fromkeys(example.source for example in material.examples))
-    taught = [example for example in material.examples if not example.source.held_out]
+    sources = list(dict.fromkeys(example.source for example in training_set.examples))
+    taught = [example for example in training_set.examples if not example.source.held_out]
     chosen = taught[:: -(-len(taught) // _CALIBRATION_PICTURES)]
-    frames = list(material.describer.frames_again(chosen, skip).values())
+    frames = list(training_set.featurizer.frames_again(chosen, skip).values())
     networks = [
-        each if each.graphs.int8 else _with_int8(each, frames) for each in material.networks
+        each if each.graphs.int8 else _with_int8(each, frames) for each in training_set.networks
     ]
-    describer = describer_of(networks, recipe, int8=True)._replace(copies=0)
-    examples = describer.all(sources, threads, skip, progress)
-    times = _milliseconds(material.describer, frames), _milliseconds(describer, frames)
+    featurizer = featurizer_of(networks, recipe, int8=True)._replace(copies=0)
+    examples = featurizer.all(sources, threads, skip, progress)
+    times = _milliseconds(training_set.featurizer, frames), _milliseconds(featurizer, frames)
     return Int8Trial(networks, examples, times)
 
 
-def _with_int8(choice: Choice, frames: list[Frame]) -> Choice:
+def _with_int8(choice: Backbone, frames: list[Frame]) -> Backbone:
     graph = choice.graphs.float32
     network = Network(graph, crop=choice.entry.preprocessing.crop)
-    pictures = [next(network.prepare(frame, whole(frame)[None])).copy() for frame in frames]
+    pictures = [
+        next(network.prepare(frame, full_frame_view(frame)[None])).copy() for frame in frames
+    ]
     entry = dataclasses.replace(choice.entry, has_int8=True)
-    return Choice(entry, Graphs(graph, quantized(graph, pictures)))
+    return Backbone(entry, Graphs(graph, quantized(graph, pictures)))
 
 
-def _milliseconds(describer: Describer, frames: list[Frame]) -> float:
+def _milliseconds(featurizer: DatasetFeaturizer, frames: list[Frame]) -> float:
     times = []
     for frame in frames[:9]:
         started = time.perf_counter()
-        describer.observer.look(frame, roll=0)
+        featurizer.observer.extract(frame, roll=0)
         times.append(time.perf_counter() - started)
     return float(np.median(times) * 1000)

@@ -12,8 +12,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.export.quantize.probe import inner_maps
-from edgescene.normalize.resample import Picture
 
 _KEEP_SCALE = ("Relu", "Add", "MaxPool")
 _POOLS = ("GlobalAveragePool", "AveragePool")
@@ -28,7 +28,7 @@ class _Channels(NamedTuple):
     readers: list[onnx.NodeProto]
 
 
-def equalize(model: onnx.ModelProto, pictures: Sequence[Picture]) -> None:
+def equalize(model: onnx.ModelProto, pictures: Sequence[PlanarRgb]) -> None:
     graph = model.graph
     weights = {each.name: each for each in graph.initializer}
     groups = list(_free_channels(graph))
@@ -43,7 +43,7 @@ def equalize(model: onnx.ModelProto, pictures: Sequence[Picture]) -> None:
         for maps in inner_maps(model, [name for names in stored for name in names], pictures)
     ]
 
-    def scale(name: str, factors: Picture, axis: int) -> None:
+    def scale(name: str, factors: PlanarRgb, axis: int) -> None:
         values = numpy_helper.to_array(weights[name]).swapaxes(axis, -1) * factors
         weights[name].CopyFrom(
             numpy_helper.from_array(values.swapaxes(axis, -1).astype("f4"), name)
@@ -88,7 +88,7 @@ def _free_channels(graph: onnx.GraphProto) -> Iterator[_Channels]:
                 yield _Channels(tensors, writers, readers)
 
 
-def _scale_after(graph: onnx.GraphProto, pool: onnx.NodeProto, factors: Picture) -> None:
+def _scale_after(graph: onnx.GraphProto, pool: onnx.NodeProto, factors: PlanarRgb) -> None:
     name = pool.output[0]
     pool.output[0] = f"{name}.loud"
     graph.initializer.append(

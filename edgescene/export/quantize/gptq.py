@@ -12,14 +12,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from onnx import numpy_helper
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.export.quantize.probe import inner_maps
-from edgescene.normalize.resample import Picture
 
 _MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves
 _PLACES = 200  # sampled in each picture
 
 
-def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture], levels: int) -> None:
+def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels: int) -> None:
     """The weights stay float32, but take the values that the quantizer will give them.
 
     `levels` is the number of steps from zero to a filter's largest weight.
@@ -47,7 +47,7 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[Picture], levels: i
         )
 
 
-def _patches(maps: Picture, depth: int, height: int, width: int) -> Picture:
+def _patches(maps: PlanarRgb, depth: int, height: int, width: int) -> PlanarRgb:
     """(groups, inputs of a filter, places)"""
     padded = np.pad(maps, [(0, 0), (height // 2,) * 2, (width // 2,) * 2])
     windows = sliding_window_view(padded, (height, width), axis=(1, 2))  # type: ignore[call-overload, unused-ignore]

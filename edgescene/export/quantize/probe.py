@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import onnx
 from onnx import TensorProto, helper
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.features.session import Session
-from edgescene.normalize.resample import Picture
 
 
 def inner_maps(
-    model: onnx.ModelProto, tensors: Sequence[str], pictures: Sequence[Picture]
-) -> Iterator[dict[str, Picture]]:
+    model: onnx.ModelProto, tensors: Sequence[str], pictures: Sequence[PlanarRgb]
+) -> Iterator[dict[str, PlanarRgb]]:
     """For each picture, those tensors without their batch axis."""
     names = list(dict.fromkeys(tensors))
     if not names:

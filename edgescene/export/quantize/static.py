@@ -11,11 +11,11 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from edgescene.core.arrays import PlanarRgb
 from edgescene.export.onnx_io.builder import Builder, finished, rename
 from edgescene.export.quantize.equalize import equalize
 from edgescene.export.quantize.gptq import round_weights
 from edgescene.features.session import Session
-from edgescene.normalize.resample import Picture
 
 # After the session, which sets up the runtime before it loads.
 from onnxruntime import quantization  # isort: skip
@@ -25,7 +25,7 @@ _ENOUGH = 100  # pictures, for statistics that each place in a picture adds to
 
 def quantized(
     graph: bytes,
-    pictures: Sequence[Picture],
+    pictures: Sequence[PlanarRgb],
     reduce_range: bool = False,
     ranges: Mapping[str, tuple[float, float]] | None = None,
 ) -> bytes:
@@ -87,10 +87,10 @@ def _without_advice() -> Iterator[None]:
 
 
 class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, name: str, pictures: Sequence[Picture]) -> None:
+    def __init__(self, name: str, pictures: Sequence[PlanarRgb]) -> None:
         self._feeds = ({name: picture[None]} for picture in pictures)
 
-    def get_next(self) -> dict[str, Picture] | None:
+    def get_next(self) -> dict[str, PlanarRgb] | None:
         return next(self._feeds, None)
 
 
@@ -119,7 +119,7 @@ def _feed_four_channels(graph: onnx.GraphProto) -> None:
         graph.node.insert(list(graph.node).index(conv), node)
 
 
-def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[Picture]) -> None:
+def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[PlanarRgb]) -> None:
     """Rounded weights shift each feature by about the same amount in every picture."""
     exact, rough = Session(original), Session(finished(model))
     drift = np.mean([rough(each[None])[0] - exact(each[None])[0] for each in pictures], axis=0)

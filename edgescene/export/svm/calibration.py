@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_expit, softmax
 
-Scores = NDArray[np.float64]
+from edgescene.core.arrays import Scores
 
 
 class Calibration(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.arrays import Features
 from edgescene.export.svm import _gram
-from edgescene.features.network import Features
 
 _FLAT_ENOUGH = 0.03
 _MOST_SWEEPS = 200

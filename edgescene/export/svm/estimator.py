@@ -8,12 +8,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
+from edgescene.core.arrays import Features, Indices, Scores
 from edgescene.export.data.extraction import Example
 from edgescene.export.recipe import Kernel
-from edgescene.export.svm.calibration import Scores
-from edgescene.export.svm.folds import Indices
 from edgescene.export.svm.forms import ROWS_AT_ONCE, form_for, parts
-from edgescene.features.network import Features
 
 _VARIANCE_FLOOR = 0.1  # times the median of the units that vary; most sparse codes may not
 

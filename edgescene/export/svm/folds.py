@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
+from edgescene.core.arrays import Features, Indices
 from edgescene.export.data.extraction import Example
-from edgescene.features.network import Features
 
-Indices = NDArray[np.intp]
 FOLDS = 5
 _SAME_PICTURE = 0.9  # cosine between features, about their mean
 _BLOCK = 2000

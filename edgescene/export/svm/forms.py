@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
+from edgescene.core.arrays import Features, Indices
 from edgescene.export.recipe import Kernel
 from edgescene.export.svm import dual, primal
-from edgescene.export.svm.folds import Indices
 from edgescene.export.svm.kernels import KernelValues
-from edgescene.features.network import Features
 
 # The steps that a scaled row goes through, and then the weights and intercepts.
 Decision = tuple[list[KernelValues], Features, Features]

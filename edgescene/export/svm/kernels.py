@@ -8,8 +8,8 @@ from skl2onnx import update_registered_converter
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from edgescene.core.arrays import Features
 from edgescene.export.svm import _gram
-from edgescene.features.network import Features
 
 _BLOCK = 256  # supports and features at a time, which then stay in the processor's cache
 

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
+from edgescene.core.arrays import Features, Scores
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.calibration import Scores
 from edgescene.export.svm.estimator import Design
-from edgescene.features.network import Features
 
 # From the likeness of an untaught scene to that of a taught one.
 _WAY_WHEN_FLATTERED, _LONGEST_WAY = 0.25, 0.7
@@ -41,7 +40,7 @@ class Novelty(NamedTuple):
         """(examples, labels): the cosine with each centre."""
         return np.asarray(normalize(_means(examples) * self.scale) @ self.centres.T)
 
-    def strangeness(self, examples: Sequence[Example]) -> Scores:
+    def novelty_score(self, examples: Sequence[Example]) -> Scores:
         """From 0 to 1. Above a half, the scene is unknown."""
         return np.asarray(
             expit((self.threshold - self.likeness(examples).max(axis=1)) / self.softness)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features
 
 _ROWS_AT_ONCE = 1024  # so that the second product finds them in the processor's cache
 

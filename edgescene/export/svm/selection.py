@@ -7,11 +7,12 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from edgescene.core.arrays import Indices, Scores
 from edgescene.export.data.extraction import Example
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.calibration import Calibration, Scores, calibrate
+from edgescene.export.svm.calibration import Calibration, calibrate
 from edgescene.export.svm.estimator import Design, Problem, margins
-from edgescene.export.svm.folds import Folds, Indices, deal_folds
+from edgescene.export.svm.folds import Folds, deal_folds
 from edgescene.export.svm.open_set import Novelty
 
 _CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)

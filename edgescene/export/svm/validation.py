@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edgescene.core.arrays import Indices, Scores
 from edgescene.export.data.encoding import Encoding
 from edgescene.export.data.extraction import Example, Progress
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.calibration import Scores
 from edgescene.export.svm.estimator import Design
-from edgescene.export.svm.folds import FOLDS, Folds, Indices, deal_folds
+from edgescene.export.svm.folds import FOLDS, Folds, deal_folds
 from edgescene.export.svm.selection import enough, pick, train
 
 HELD_OUT = "the data's own valid and test parts"
@@ -46,7 +46,7 @@ def cross_validate(
         encoding = Encoding.learn(pick(examples, rest), design, recipe.seed)
         classifier = train(encoding.apply(pick(examples, rest), threads), encoding.design, recipe)
         tests = (encoding.apply(pick(version, held), threads) for version in versions)
-        return [(classifier.probabilities(t), classifier.novelty.strangeness(t)) for t in tests]
+        return [(classifier.probabilities(t), classifier.novelty.novelty_score(t)) for t in tests]
 
     is_held_out = np.array([example.source.held_out for example in examples])
     if is_held_out.any():
@@ -66,7 +66,7 @@ def cross_validate(
         Answers(
             pick(version, held),
             np.concatenate([probabilities for probabilities, _ in said]),
-            np.concatenate([strangeness > 0.5 for _, strangeness in said]),
+            np.concatenate([novelty_score > 0.5 for _, novelty_score in said]),
             parts[held],
             method,
         )

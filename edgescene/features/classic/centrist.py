@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.classic.lbp import histogram, patterns
 from edgescene.features.encoders import Encoder
 from edgescene.features.grey import SIZE, checked, floats
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, unit
 
 _BLOCK = SIZE // 4

@@ -6,10 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.bandpass import Bank, spectrum_of
 from edgescene.features.grey import SIZE, checked, floats
-from edgescene.features.network import Features
 
 MARGIN = 16
 PADDED = SIZE + 2 * MARGIN

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.encoders import WordEncoder
 from edgescene.features.grey import SIZE, checked, floats
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, lengths, on_grid, unit
 from edgescene.features.pyramid import cells_of
 

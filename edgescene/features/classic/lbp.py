@@ -3,10 +3,9 @@
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features import _texture
 from edgescene.features.grey import SIZE, checked, floats
-from edgescene.features.network import Features
 
 _LEVELS = 5
 # The patterns with one run of ones, by its length and by where it starts.

@@ -1,3 +1,3 @@
-from edgescene.features.network import Features
+from edgescene.core.arrays import Features
 
 def of_each(masses: Features, whitenings: Features, out: Features) -> None: ...

@@ -6,10 +6,9 @@ mirroring. Flusser's (2000) products of complex moments are blind to those.
 
 import numpy as np
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.grey import checked, floats
 from edgescene.features.local import _invariants
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, on_grid
 
 _Y, _X = np.divmod(np.arange(256.0), 16)

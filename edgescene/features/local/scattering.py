@@ -7,10 +7,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.bandpass import Bank, spectrum_of
 from edgescene.features.grey import SIZE, checked, floats
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, on_grid, unit
 
 SCALES, ORIENTATIONS = 3, 4

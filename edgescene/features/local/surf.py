@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Features, Pixels
 from edgescene.features.grey import SIZE, checked, floats
 from edgescene.features.local import _surf
-from edgescene.features.network import Features
 from edgescene.features.patches import Patches, unit
 
 _OCTAVES = {1: (9, 15, 21, 27), 2: (15, 27, 39, 51), 4: (27, 51, 75, 99)}  # step: filter sizes

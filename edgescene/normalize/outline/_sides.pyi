@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.frame import Matrix
+from edgescene.core.arrays import Matrix
 
 def fit(
     points: NDArray[np.float32],

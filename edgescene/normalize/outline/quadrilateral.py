@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edgescene.core.frame import Matrix
-from edgescene.core.homography import mapped
+from edgescene.core.arrays import Matrix
+from edgescene.core.homography import transform_points
 from edgescene.normalize.outline import _sides
 from edgescene.normalize.outline.silhouette import Silhouette
 
@@ -18,7 +18,7 @@ class Quadrilateral(NamedTuple):
 
 
 def quadrilateral(shape: Silhouette, width: int, height: int) -> Quadrilateral | None:
-    x, y = mapped(shape.to_frame, shape.points).T
+    x, y = transform_points(shape.to_frame, shape.points).T
     wide, tall = np.hypot(*shape.to_frame[:2, :2].T)  # one pixel of the close look
     at_border = (x < wide) | (x > width - wide) | (y < tall) | (y > height - tall)
     lines, claimed = np.empty((4, 3)), np.zeros(len(x), np.uint8)
@@ -37,4 +37,4 @@ def quadrilateral(shape: Silhouette, width: int, height: int) -> Quadrilateral |
         return None
     free = claimed[~at_border]
     straightness = np.count_nonzero(free) / max(len(free), 1)
-    return Quadrilateral(mapped(shape.to_frame, corners), on_border, float(straightness))
+    return Quadrilateral(transform_points(shape.to_frame, corners), on_border, float(straightness))

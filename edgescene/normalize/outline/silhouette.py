@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.core import _border
-from edgescene.core.border import Surround
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import box, mapped
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.border import Border
+from edgescene.core.frame import Frame
+from edgescene.core.homography import crop_view, transform_points
 from edgescene.normalize.resample import resample_grey
 
 SIZE = 112  # of the close look
@@ -44,7 +45,7 @@ class Silhouette(NamedTuple):
         return pixels
 
 
-def silhouette(frame: Frame, surround: Surround, least_fill: float = 0.0) -> Silhouette | None:
+def silhouette(frame: Frame, surround: Border, least_fill: float = 0.0) -> Silhouette | None:
     """None if nothing stands out, or if what does is scattered more thinly than `least_fill`."""
     plane = frame.planes[0]
     grey = np.asarray(cv2.extractChannel(plane, int(plane.shape[2] > 1)), np.uint8)
@@ -75,7 +76,7 @@ def traced(to_frame: Matrix, contrast: NDArray[np.float32], threshold: float) ->
     return Silhouette(to_frame, contrast, points, hull, float(fill))
 
 
-def _rough_view(grey: Pixels, surround: Surround, least_fill: float) -> Matrix | None:
+def _rough_view(grey: Pixels, surround: Border, least_fill: float) -> Matrix | None:
     """The affine view in which all that stands out is round, with a margin about it."""
     height, width = grey.shape
     cell = max(math.sqrt(grey.size / _ROUGH_PIXELS) // 2 * 2, surround.noise // 2.5, 1)
@@ -108,7 +109,9 @@ def _rough_view(grey: Pixels, surround: Surround, least_fill: float) -> Matrix |
     variances, directions = np.linalg.eigh([[m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]])
     spread = np.eye(3)
     spread[:2, :2] = directions * np.sqrt(variances / m["m00"]) @ directions.T
-    rounded = mapped(np.linalg.inv(spread), hull)
+    rounded = transform_points(np.linalg.inv(spread), hull)
     low, high = rounded.min(axis=0), rounded.max(axis=0)
     middle, reach = (low + high) / 2, (high - low).max() / 2 * _MARGIN
-    return np.asarray(np.diag([cell, cell, 1.0]) @ spread @ box(*middle - reach, *middle + reach))
+    return np.asarray(
+        np.diag([cell, cell, 1.0]) @ spread @ crop_view(*middle - reach, *middle + reach)
+    )

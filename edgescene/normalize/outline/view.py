@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from edgescene.core.border import Surround
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import through
+from edgescene.core.arrays import Matrix
+from edgescene.core.border import Border
+from edgescene.core.frame import Frame
+from edgescene.core.homography import homography_from_corners
 from edgescene.normalize.outline.quadrilateral import Quadrilateral, quadrilateral
 from edgescene.normalize.outline.silhouette import Silhouette, silhouette, traced
 from edgescene.normalize.published.affine import solutions
@@ -20,7 +21,7 @@ _SURE_BORDER = 0.85
 _SURE_THINNESS = 3.0
 
 
-def outline_view(frame: Frame, surround: Surround, only_if_sure: bool) -> Matrix | None:
+def outline_view(frame: Frame, surround: Border, only_if_sure: bool) -> Matrix | None:
     """The view that fills the square with the picture, turned by any number of quarters.
 
     If the outline is no quadrilateral, its moments stand in for the corners.
@@ -32,7 +33,7 @@ def outline_view(frame: Frame, surround: Surround, only_if_sure: bool) -> Matrix
     if sides and (
         _is_sure(sides, frame) if only_if_sure else sides.straightness > _LEAST_STRAIGHTNESS
     ):
-        return through(sides.corners)
+        return homography_from_corners(sides.corners)
     if only_if_sure and not (surround.share > _SURE_BORDER and _is_sliver(shape)):
         return None
     return _by_moments(shape)

@@ -1,4 +1,4 @@
-from edgescene.core.frame import Matrix, Pixels
+from edgescene.core.arrays import Matrix, Pixels
 
 def measure(
     pixels: Pixels, blue_first: bool, black: int, out: Matrix

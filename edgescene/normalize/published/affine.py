@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame
 from edgescene.normalize.published import _affine
 from edgescene.normalize.published.moments import Moments, as_views, rotation
 

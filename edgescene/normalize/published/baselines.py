@@ -6,7 +6,8 @@ sign of a scale, so that a distorted picture gives the same set of views.
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix, about_centre
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame, about_centre
 from edgescene.normalize.published.affine import cancelling_angle, solutions
 from edgescene.normalize.published.moments import Moments, as_views, rotation
 from edgescene.normalize.resample import resample

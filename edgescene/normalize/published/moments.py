@@ -4,13 +4,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix, Pixels
-from edgescene.core.homography import box
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame
+from edgescene.core.homography import crop_view
 from edgescene.normalize.published import _affine
 
 # An evenly lit rectangle reaches the square root of 3 deviations each way, so it fills the view.
 REACH = 3**0.5
-_WINDOW = box(-REACH, -REACH, REACH, REACH)
+_WINDOW = crop_view(-REACH, -REACH, REACH, REACH)
 
 
 class Moments(NamedTuple):

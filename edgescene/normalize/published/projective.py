@@ -7,9 +7,10 @@ by the thesis's search or by solving two more moment conditions. docs/geometry.m
 import cv2
 import numpy as np
 
-from edgescene.core.border import Surround, surround_of
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import SYMMETRIES, box, mapped
+from edgescene.core.arrays import Matrix
+from edgescene.core.border import Border, border_of
+from edgescene.core.frame import Frame
+from edgescene.core.homography import SYMMETRIES, crop_view, transform_points
 from edgescene.normalize.outline.silhouette import Silhouette, silhouette
 from edgescene.normalize.published.affine import affine_matrices, solutions
 from edgescene.normalize.published.moments import Moments, as_views
@@ -34,17 +35,17 @@ def projective_views(frame: Frame, search: bool = False, iterations: int = ITERA
     return np.asarray(shape.to_frame @ as_views(matrix) @ SYMMETRIES)
 
 
-def _black_surround(frame: Frame) -> Surround:
-    found = surround_of(frame)
+def _black_surround(frame: Frame) -> Border:
+    found = border_of(frame)
     if found and found.share > 0.6 and found.level < frame.black + found.noise + 2:
         return found  # with its noise
-    return Surround(frame.black, 0, 0)
+    return Border(frame.black, 0, 0)
 
 
 def _stage_one(shape: Silhouette, matrix: Matrix) -> Matrix:
-    hull = mapped(matrix, shape.hull)
+    hull = transform_points(matrix, shape.hull)
     low, high = hull.min(axis=0), hull.max(axis=0)
-    window = box(*low - 0.03 * (high - low), *high + 0.03 * (high - low))
+    window = crop_view(*low - 0.03 * (high - low), *high + 0.03 * (high - low))
     picture = resample_grey(shape.light(), np.linalg.solve(matrix, window), _SIZE)
     moments = Moments.of_pixels((picture[..., None] + 0.5).astype(np.uint8))
     return np.asarray(
@@ -66,10 +67,10 @@ def _searched(shape: Silhouette, matrix: Matrix) -> Matrix:
     cells = np.argwhere(weights >= 0)[:, ::-1] * 4 + 2.5
     lit = weights.ravel() > 0
     for axis in range(2):
-        hull = mapped(matrix, shape.hull).T
+        hull = transform_points(matrix, shape.hull).T
         values = np.linspace(-1, 1, _STEPS)[:, None] * _NEAREST_HORIZON / np.abs(hull[axis]).max()
         edge = (hull[1 - axis] / (1 + values * hull[axis])).min(axis=1)
-        cloud = mapped(matrix, cells[lit]).T
+        cloud = transform_points(matrix, cells[lit]).T
         depth = np.maximum(1 + values * cloud[axis], 0.1)
         mass = weights.ravel()[lit] / (depth * depth * depth)
         moment = (mass * cloud[1 - axis] / depth).sum(axis=1) / (mass.sum(axis=1) + 1e-9) - edge
@@ -85,7 +86,7 @@ def _solved(shape: Silhouette, matrix: Matrix) -> Matrix:
     hull stands in for the brightness, or a bright sky would be taken for the nearer end.
     """
     for _ in range(2):
-        m = cv2.moments(mapped(matrix, shape.hull).astype(np.float32))
+        m = cv2.moments(transform_points(matrix, shape.hull).astype(np.float32))
         spread = np.linalg.cholesky(
             np.array([[m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]]) / m["m00"]
         )
@@ -93,7 +94,7 @@ def _solved(shape: Silhouette, matrix: Matrix) -> Matrix:
             [np.column_stack([spread, (m["m10"] / m["m00"], m["m01"] / m["m00"])]), (0, 0, 1)]
         )
         matrix = np.linalg.solve(from_unit, matrix)
-        hull = mapped(matrix, shape.hull)
+        hull = transform_points(matrix, shape.hull)
         m = cv2.moments(hull.astype(np.float32))
         tilt = np.array([m["mu30"] + m["mu12"], m["mu03"] + m["mu21"]]) / m["m00"] / _SKEW_PER_TILT
         tilt /= max(1, np.abs(hull @ tilt).max() / _NEAREST_HORIZON)

@@ -5,15 +5,16 @@ This solves equation 5.2 of the thesis by augmented Lagrange multipliers, from c
 
 import numpy as np
 
-from edgescene.core.frame import Frame, Matrix
-from edgescene.core.homography import SYMMETRIES, box
+from edgescene.core.arrays import Matrix
+from edgescene.core.frame import Frame
+from edgescene.core.homography import SYMMETRIES, crop_view
 from edgescene.normalize.published.moments import REACH, Moments, rotation
 from edgescene.normalize.resample import resample
 
 _SIZES = (24, 40)
 _OUTER_STEPS, _INNER_STEPS = 10, 20
 _LONGEST_STEP = 0.12  # of half the window: the linearization holds no further
-_FROM_UNIT_SQUARE = box(-1, -1, 1, 1)
+_FROM_UNIT_SQUARE = crop_view(-1, -1, 1, 1)
 # Changes of the window: two shears and two tilts. Its centre and size stay, as the paper requires,
 # since an empty or magnified window always has a low rank.
 _FREE = ([0, 1, 2, 2], [1, 0, 0, 1])

@@ -10,7 +10,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from edgescene.core.frame import Frame, Pixels, about_centre
+from edgescene.core.arrays import Pixels
+from edgescene.core.frame import Frame, about_centre
 from edgescene.errors import InputError
 from edgescene.sources.hdr import coding_of
 from edgescene.sources.images.jpeg import open_jpeg

@@ -13,7 +13,7 @@ from edgescene.sources.live.autodetect import Camera
 from edgescene.sources.live.demo import sample_feed
 from edgescene.sources.live.feed import Feed, LiveFeed, without_secrets
 from edgescene.sources.live.pace import Pace, sleep_until
-from edgescene.sources.live.reconnect import USUAL, Patience, kept_going
+from edgescene.sources.live.reconnect import DEFAULT_TIMEOUTS, Timeouts, with_reconnect
 from edgescene.sources.live.webcam import webcam_feed
 from edgescene.util.files import unreadable
 
@@ -22,12 +22,12 @@ __all__ = ["Pace", "camera", "sample", "source"]
 log = logging.getLogger(__name__)
 
 # A device that a stuck read holds cannot be opened again, and a pipe may wait long for its writer.
-_DEVICE, _PIPE = Patience(stuck=60), Patience(opening=math.inf)
+_DEVICE, _PIPE = Timeouts(stuck=60), Timeouts(opening=math.inf)
 
 
 def camera(pace: Pace) -> LiveFeed:
     """The Pi's camera module, or else a webcam."""
-    return kept_going(Camera().feed, _checked(pace), "the camera", _DEVICE)
+    return with_reconnect(Camera().feed, _checked(pace), "the camera", _DEVICE)
 
 
 def sample(pace: Pace) -> LiveFeed:
@@ -63,18 +63,20 @@ def source(
         raise ValueError("video_fps and track are only for a video file")
     path = Path(address)
     if "://" in address:
-        return _stream(address, pace, USUAL, None if ca is None else Path(ca))
+        return _stream(address, pace, DEFAULT_TIMEOUTS, None if ca is None else Path(ca))
     try:
         if path.is_file():
             return _played(path, pace, video_fps, track)
         if address.isdecimal():
-            return kept_going(lambda: webcam_feed(int(address)), pace, f"camera {address}", _DEVICE)
+            return with_reconnect(
+                lambda: webcam_feed(int(address)), pace, f"camera {address}", _DEVICE
+            )
         if path.is_fifo():
             return _stream(f"file:{address}", pace, _PIPE)
     except OSError as error:
         raise unreadable(Path(without_secrets(address)), error) from error
     if address.startswith("/dev/"):
-        return kept_going(lambda: webcam_feed(path), pace, address, _DEVICE)
+        return with_reconnect(lambda: webcam_feed(path), pace, address, _DEVICE)
     if without_secrets(address) != address:
         raise InputError(
             f"{without_secrets(address)}: no such file; a URL starts with rtsp:// or http://"
@@ -99,12 +101,12 @@ def _checked(pace: Pace) -> Pace:
     return pace
 
 
-def _stream(url: str, pace: Pace, patience: Patience, ca: Path | None = None) -> LiveFeed:
+def _stream(url: str, pace: Pace, timeouts: Timeouts, ca: Path | None = None) -> LiveFeed:
     from edgescene.sources.live.network.stream import Stream  # FFmpeg is slow to load
     from edgescene.sources.live.network.tls import TlsContext
 
     stream = Stream(url, pace.fps, TlsContext(ca))
-    return kept_going(stream.feed, pace, without_secrets(url), patience)
+    return with_reconnect(stream.feed, pace, without_secrets(url), timeouts)
 
 
 def _played(path: Path, pace: Pace, video_fps: float | None, track: int | None) -> Feed:

@@ -27,17 +27,17 @@ class Reader:
         self._thread = threading.Thread(target=self._drain, args=[feed], daemon=True)
         self._thread.start()
 
-    def take(self, patience: float) -> Frame | None:
+    def take(self, timeouts: float) -> Frame | None:
         """A frame that has not been taken, if one is there or comes in time."""
         with self._news:
-            self._news.wait_for(lambda: self._frame or self.ended, patience)
+            self._news.wait_for(lambda: self._frame or self.ended, timeouts)
             frame, self._frame = self._frame, None
         return frame
 
-    def stop(self, patience: float) -> None:
+    def stop(self, timeouts: float) -> None:
         """It lets go of its device when its read returns, which a stuck one may never do."""
         self._stopping = True
-        self._thread.join(patience)
+        self._thread.join(timeouts)
 
     def _drain(self, feed: PolledFeed) -> None:
         try:

@@ -20,7 +20,7 @@ _CLOSING = 2.0  # seconds; a stuck read must not hold up the exit
 
 
 @dataclass(frozen=True)
-class Patience:
+class Timeouts:
     """In seconds.
 
     Attributes:
@@ -37,18 +37,21 @@ class Patience:
     stuck: float = math.inf
 
 
-USUAL = Patience()
+DEFAULT_TIMEOUTS = Timeouts()
 
 
-def kept_going(
-    open_feed: Callable[[], PolledFeed], pace: Pace, name: str, patience: Patience = USUAL
+def with_reconnect(
+    open_feed: Callable[[], PolledFeed],
+    pace: Pace,
+    name: str,
+    timeouts: Timeouts = DEFAULT_TIMEOUTS,
 ) -> LiveFeed:
     """Older frames are dropped, and none comes twice.
 
     Raises:
         CameraError: if the first opening fails, or if stuck reads cannot be left behind.
     """
-    session, pause = _Session(pace, name, patience), patience.first_pause
+    session, pause = _Session(pace, name, timeouts), timeouts.first_pause
     abandoned: list[Reader] = []
     while not session.is_over():
         reader, cause = Reader(open_feed()), None
@@ -62,12 +65,12 @@ def kept_going(
 
         abandoned = [each for each in (*abandoned, reader) if not each.ended]
         held_for = time.monotonic() - abandoned[0].heard if abandoned else 0
-        if len(abandoned) > _MOST_STUCK or (held_for > patience.stuck and not reader.has_delivered):
+        if len(abandoned) > _MOST_STUCK or (held_for > timeouts.stuck and not reader.has_delivered):
             raise CameraError(f"{name}: a read is stuck and does not let go; start edgescene again")
         # One that fails soon after each opening is not hammered either.
-        if reader.heard - reader.started > patience.longest_pause:
-            pause = patience.first_pause
-        resume, pause = time.monotonic() + pause, min(2 * pause, patience.longest_pause)
+        if reader.heard - reader.started > timeouts.longest_pause:
+            pause = timeouts.first_pause
+        resume, pause = time.monotonic() + pause, min(2 * pause, timeouts.longest_pause)
         while time.monotonic() < resume and not session.is_over():
             sleep_until(min(resume, time.monotonic() + _LOOK))
             yield Offline(cause)
@@ -76,8 +79,8 @@ def kept_going(
 class _Session:
     """What lasts from one opening to the next. Its duration counts from the first frame."""
 
-    def __init__(self, pace: Pace, name: str, patience: Patience) -> None:
-        self._pace, self._name, self._patience = pace, name, patience
+    def __init__(self, pace: Pace, name: str, timeouts: Timeouts) -> None:
+        self._pace, self._name, self._patience = pace, name, timeouts
         self._end: float | None = None
         self._offline: Offline | None = None
 

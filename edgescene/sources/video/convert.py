@@ -7,15 +7,8 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.plane import VideoPlane
 
-from edgescene.core.frame import (
-    Frame,
-    Matrix,
-    Pixels,
-    Transfer,
-    YuvCoding,
-    YuvStandard,
-    about_centre,
-)
+from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.frame import Frame, Transfer, YuvCoding, YuvStandard, about_centre
 from edgescene.sources.hdr import TRANSFERS
 
 _PLANAR_8_BIT = {f"yuv{j}{sampling}p" for j in ("", "j") for sampling in (411, 420, 422, 440, 444)}

@@ -24,7 +24,7 @@ class NeedsEveryFrameError(Exception):
 
 
 @dataclass
-class Stretch:
+class Gop:
     """From one key frame up to a later one.
 
     Attributes:
@@ -48,7 +48,7 @@ class Stretch:
         return list(itertools.pairwise([*times, self.end]))
 
 
-def stretches(video: Video, shortest: float) -> Iterator[Stretch]:
+def iter_gops(video: Video, shortest: float) -> Iterator[Gop]:
     """Each lasts `shortest` seconds or more, but for the last.
 
     Raises:
@@ -60,7 +60,7 @@ def stretches(video: Video, shortest: float) -> Iterator[Stretch]:
         if packet.is_keyframe and (current is None or time - current.start > shortest - 0.02):
             if closing:
                 yield closing
-            closing, current, size = current, Stretch(time), 0
+            closing, current, size = current, Gop(time), 0
         if current is None:
             continue  # a recording that was joined midway shows nothing before its first key frame
         current.add(packet, time)
@@ -124,7 +124,7 @@ class Decoder:
     def close(self) -> None:
         self._video.__exit__()
 
-    def frames(self, stretch: Stretch, moments: Sequence[float]) -> Iterator[Frame]:
+    def frames(self, stretch: Gop, moments: Sequence[float]) -> Iterator[Frame]:
         """What is on screen at each of these rising times. Nothing is decoded until it is taken."""
         shown = sorted(
             (time, index) for index, time in enumerate(stretch.times) if time >= stretch.start
@@ -145,7 +145,7 @@ class Decoder:
                 yield self._video.frame(picture, moment)
 
     def _decoded(
-        self, stretch: Stretch, key: int, wanted: set[int]
+        self, stretch: Gop, key: int, wanted: set[int]
     ) -> Iterator[tuple[float, av.VideoFrame | None]]:
         """From that key frame on, less the unwanted frames that no other leans on."""
         by_rank = self._by_rank and wanted != {key}

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from edgescene.core.frame import Frame
-from edgescene.sources.video.gop import Decoder, NeedsEveryFrameError, stretches
+from edgescene.sources.video.gop import Decoder, NeedsEveryFrameError, iter_gops
 from edgescene.sources.video.reader import Video
 
 
-def glimpses(video: Video, spans: Sequence[tuple[float, float]]) -> Iterator[Frame]:
+def keyframe_thumbnails(video: Video, spans: Sequence[tuple[float, float]]) -> Iterator[Frame]:
     """A key frame from the middle half of each span if it has one, or else its middle."""
     done = 0
     try:
         with closing(Decoder(video)) as decoder:
-            for stretch in stretches(video, 0.5):
+            for stretch in iter_gops(video, 0.5):
                 while done < len(spans) and (middle := sum(spans[done]) / 2) < stretch.end:
                     key_will_do = stretch.start > (spans[done][0] + middle) / 2
                     yield next(decoder.frames(stretch, [stretch.start if key_will_do else middle]))

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from edgescene.core.frame import Pixels
+from edgescene.core.arrays import Pixels
 from edgescene.util.atomic import replacing
 from export.builtin import augment, corpus, targets
 from export.builtin.labels import Labels
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     rolls: torch.Tensor  # (batch, angles), probabilities
 
 
-class TrainingSet:
+class DistillationSet:
     """The first `count` pictures of the corpus, less those that may not be trained on.
 
     The teachers see each picture once: a view's patch targets are cut from its whole map.
@@ -58,9 +58,10 @@ class TrainingSet:
             [item.file.is_relative_to(data / "places") for item in self.items]
         )
 
-        self.siglip = torch.cat([shard.siglip for shard in shards])[allowed].float()
-        self.tokens = torch.cat([shard.tokens for shard in shards])[allowed].float()
-        self._patches = torch.cat([shard.patches for shard in shards])[allowed]
+        kept = torch.from_numpy(allowed)
+        self.siglip = torch.cat([shard.siglip for shard in shards])[kept].float()
+        self.tokens = torch.cat([shard.tokens for shard in shards])[kept].float()
+        self._patches = torch.cat([shard.patches for shard in shards])[kept]
         self.siglip_mean = self.siglip[:_FOR_MEANS].mean(0)
         self._token_mean = self.tokens[:_FOR_MEANS].mean(0)
         self._patch_mean = self._patches[:_FOR_MEANS].float().mean((0, 2, 3))[:, None, None]
