@@ -15,9 +15,10 @@ _LARGEST_SIZE = 2048
 
 
 class NetworkOutput(NamedTuple):
+    """What a network makes of one view."""
+
     features: Features  # (width,)
-    # cos + i sin of the scene's clockwise turn in the square, times the confidence in it
-    up: complex
+    roll_vector: complex  # in the square, as `features.orientation` defines it; 0 without a head
     blank: bool
 
 
@@ -25,7 +26,7 @@ class Network:
     """An ONNX graph from RGB in 0..255, shape (1, 3, size, size), to (1, width) features.
 
     Mean and deviation are part of the graph. A second output, `roll`, may give the sine and cosine
-    of the roll. Several threads may use one network at once.
+    of the roll. It sees the central share `crop` of a view. Threads may share it.
     """
 
     def __init__(
@@ -44,17 +45,18 @@ class Network:
         self._per_thread = threading.local()
 
     def run(self, frame: Frame, views: Matrix) -> Iterator[NetworkOutput]:
-        """At each of the views, which have shape (count, 3, 3)."""
+        """Run the network on each of `views` (count, 3, 3), one at a time as they are asked for."""
         return map(self.describe, self.prepare(frame, views))
 
     def prepare(self, frame: Frame, views: Matrix) -> Iterator[PlanarRgb]:
-        """What the network gets to see, in a buffer that this thread's next picture reuses."""
+        """Resample each view to the network's input, in a buffer that this thread reuses."""
         if not hasattr(self._per_thread, "picture"):
             self._per_thread.picture = np.empty((3, self.size, self.size), np.float32)
         cropped = views if self._crop is None else views @ self._crop
         return resample_each(frame, cropped, self._per_thread.picture)
 
     def describe(self, picture: PlanarRgb) -> NetworkOutput:
+        """Run the network on one picture of shape (3, size, size)."""
         blank = is_blank(picture)
         outputs = self._session(picture[None])
         sin, cos = outputs[1][0].tolist() if self.has_roll_head else (0, 0)

@@ -18,14 +18,14 @@ _FATAL_ONLY = 4  # failures reach us as exceptions; the runtime need not print t
 
 
 class Session:
-    """A graph with one input. It and every output are float32, with a leading batch axis.
+    """An ONNX graph with one input. That and every output are float32, with a batch axis first.
 
     `reduced_range` promises that its integer weights, if it has any, fit in 7 bits.
     """
 
     def __init__(self, graph: bytes, threads: int = 1, reduced_range: bool = False) -> None:
         if b"location" in graph:
-            from edgescene.features.external_data import has_external_data  # slow to load
+            from edgescene.features.onnx_fields import has_external_data  # slow to load
 
             if has_external_data(graph):
                 raise ValueError("a graph must hold all its weights, and this names another file")
@@ -45,16 +45,17 @@ class Session:
         except Exception as error:  # the runtime's exceptions share no other base
             raise ValueError(" ".join(str(error).split())) from error
         (source,), results = self._session.get_inputs(), self._session.get_outputs()
-        if any(each.type != "tensor(float)" for each in (source, *results)):
+        if any(tensor.type != "tensor(float)" for tensor in (source, *results)):
             raise ValueError("a graph must take and give float32")
         self._input: str = source.name
         self.input_shape: tuple[int, ...] = tuple(source.shape[1:])
         self.output_shapes: dict[str, tuple[int, ...]] = {
-            each.name: tuple(each.shape[1:]) for each in results
+            result.name: tuple(result.shape[1:]) for result in results
         }
         self._outputs = list(self.output_shapes)
 
     def __call__(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        """Return the outputs, in the graph's order."""
         try:
             results: list[NDArray[np.float32]] = self._session.run(
                 self._outputs, {self._input: batch}

@@ -29,7 +29,14 @@ AnyPath = str | os.PathLike[str]
 
 
 class Model:
-    """Made by `load`. It keeps no state between calls, and threads may share it."""
+    """A scene classifier, made by `load`. It keeps no state between calls, and threads may share it.
+
+    >>> model = load()
+    >>> "kitchen" in model.labels
+    True
+    >>> model.classify(np.zeros((480, 640, 3), np.uint8)).label
+    'unknown'
+    """
 
     def __init__(
         self,
@@ -45,9 +52,9 @@ class Model:
         self.labels = archive.manifest.labels
         self.mount, self.method = mount, normalize or self.manifest.normalize
         self._threads = threads
-        quantized = [each for each in self.manifest.networks if each.has_int8]
+        quantized = [entry for entry in self.manifest.networks if entry.has_int8]
         if int8 is None:
-            int8 = INT8_PAYS or all(each.int8_reduced_range for each in quantized)
+            int8 = INT8_PAYS or all(entry.int8_reduced_range for entry in quantized)
         self.runs_int8 = int8 and bool(quantized)
         self.observer = extractor_of(
             self.manifest.networks,
@@ -84,13 +91,15 @@ class Model:
         )
 
     def classify_features(self, frame_features: FrameFeatures) -> Prediction:
-        """The second half of `classify`, for what the observer has seen."""
+        """Classify a frame by its extracted features: the second half of `classify`."""
         outputs = self._svm(frame_features.features)
         probabilities, novelty_score = outputs[0][0], outputs[1].item()
-        if not math.isfinite(probabilities.sum() + novelty_score + abs(frame_features.up)):
+        # On so few numbers lists are faster than NumPy, whose code is not in the cache here.
+        values = probabilities.tolist()
+        if not math.isfinite(sum(values) + novelty_score + abs(frame_features.up)):
             raise ModelFileError("the model gives scores that are not numbers; export it again")
-        best = probabilities.argmax()
-        label, confidence = self.labels[best], probabilities[best]
+        confidence = max(values)
+        label = self.labels[values.index(confidence)]
         if frame_features.blank and self.manifest.blank_is_unknown:
             label, confidence = UNKNOWN, 1.0
         elif novelty_score > 0.5:
@@ -99,7 +108,7 @@ class Model:
         up = 0j if frame_features.blank else frame_features.up
         return Prediction(
             label,
-            float(confidence),
+            confidence,
             setting,
             self.labels,
             probabilities,
@@ -126,7 +135,7 @@ class Model:
         threads: int | None = None,
         progress: Callable[[float], None] = lambda share: None,
     ) -> Iterator[Segment]:
-        """A video's scenes, in order and without gaps. The first comes when all is read.
+        """Yield a video's scenes, in order and without gaps, once all of it has been read.
 
         Args:
             min_scene: the shortest scene to report, in seconds.
@@ -166,7 +175,7 @@ class Model:
     def _sample(self, frame: Frame) -> Sample:
         frame_features = self.observer.extract(self.mount.apply(frame))
         prediction = self.classify_features(frame_features)
-        return Sample(frame.time, prediction.scores(), prediction.up(), frame_features.signature)
+        return Sample(frame.time, prediction.scores(), prediction.up(), frame_features.embedding)
 
     def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
         """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""
@@ -207,13 +216,16 @@ def load(
 def opened_model(
     archive: Archive, path: Path, threads: int, normalize: str | None, mount: Mount
 ) -> Model:
-    """`path` is where the archive came from, for the messages."""
+    """Make a model of an archive that was read from `path`, which the messages name."""
     if normalize is not None:
         normalizer(normalize)  # a wrong name is the caller's fault, not the file's
     try:
         return Model(archive, threads, normalize, mount)
     except ValueError as error:
-        if "IR version" in str(error) or "opset" in str(error).lower():
+        from edgescene.features.onnx_fields import is_newer_than_ours  # slow to load
+
+        graphs = [archive.svm, *(graph for both in archive.networks for graph in both if graph)]
+        if any(map(is_newer_than_ours, graphs)):
             raise ModelFileError(
                 f"{path}: the model is too new for onnxruntime {RUNTIME_VERSION} ({error});"
                 " upgrade onnxruntime"

@@ -17,6 +17,7 @@ def extractor_of(
     int8: bool = False,
     descriptors: Mapping[str, Arrays] | None = None,
 ) -> FeatureExtractor:
+    """Open the graphs and descriptors, and join them behind the normalizer `method`."""
     opened, describing = [], []
     for entry, both in zip(entries, graphs, strict=True):
         network = Network(
@@ -33,5 +34,5 @@ def extractor_of(
     from edgescene.features.descriptors import Descriptor  # OpenCV is slow to load
 
     return FeatureExtractor(
-        describing, orientation_network, method, [Descriptor(*each) for each in descriptors.items()]
+        describing, orientation_network, method, [Descriptor(*item) for item in descriptors.items()]
     )

@@ -15,6 +15,8 @@ UNKNOWN = "unknown"
 
 
 class Guess(NamedTuple):
+    """A label and its probability."""
+
     label: str
     confidence: float
 
@@ -44,18 +46,18 @@ class Prediction:
     views: Matrix = field(default_factory=lambda: np.empty((0, 3, 3)), repr=False, compare=False)
 
     def top(self, count: int = 5) -> list[Guess]:
-        """The most probable known labels, best first."""
+        """Return the most probable known labels, best first."""
         if count < 0:
             raise ValueError(f"count must be 0 or more, not {count}")
         best = np.argsort(-self.probabilities, kind="stable")[:count]
         return [Guess(self.labels[index], float(self.probabilities[index])) for index in best]
 
     def up(self) -> complex:
-        """The roll as a vector as long as its confidence, so that it can be averaged."""
+        """Return the roll as a vector as long as its confidence, so that it can be averaged."""
         return cmath.rect(self.roll_confidence, math.radians(self.roll or 0))
 
     def scores(self) -> NDArray[np.float32]:
-        """For smoothing over time: a probability for each of `labels`, and last for `unknown`."""
+        """Return a probability for each of `labels` and last for `unknown`, to smooth over time."""
         scores = np.zeros(len(self.labels) + 1, np.float32)
         scores[:-1] = self.probabilities
         if self.label == UNKNOWN:

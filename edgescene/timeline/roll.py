@@ -3,6 +3,7 @@
 import cmath
 import math
 
+# Set by reasoning, and checked on the tuning scenes of export/builtin/cameras.toml.
 _MEMORY = 0.1  # seconds; a hand can turn a camera by 90 degrees in one
 _LONG_MEMORY = 5.0  # for how the camera is mounted
 _SURE = 0.5
@@ -10,10 +11,12 @@ _UPSIDE_DOWN = math.radians(150)
 
 
 def degrees(up: complex) -> float | None:
+    """Return the angle of a roll vector, or None if it has no length."""
     return math.degrees(cmath.phase(up)) if up else None
 
 
 def seems_upside_down(up: complex) -> bool:
+    """Say whether a roll vector is within 30 degrees of upside down."""
     return abs(cmath.phase(up)) >= _UPSIDE_DOWN
 
 

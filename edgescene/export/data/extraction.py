@@ -196,7 +196,7 @@ class DatasetFeaturizer(NamedTuple):
             greys = [grey.greys_of(*each) for each in [(frame, frame_features.views), *others]]
             example = example._replace(greys=np.concatenate(greys))
         if observer.descriptors or list(observer.networks) != [observer.orientation_network]:
-            example = example._replace(signature=frame_features.signature)
+            example = example._replace(signature=frame_features.embedding)
         return example
 
     def _random(self, digest: bytes, stream: int) -> np.random.Generator:
