@@ -29,7 +29,7 @@ AnyPath = str | os.PathLike[str]
 
 
 class Model:
-    """A scene classifier, made by `load`. It keeps no state between calls, and threads may share it.
+    """A scene classifier, made by `load`. It keeps no state, and threads may share it.
 
     >>> model = load()
     >>> "kitchen" in model.labels

@@ -23,6 +23,6 @@ arguments = parser.parse_args()
 recipe, data, more = Recipe.read(arguments.recipe), arguments.data, arguments.more
 count = max(stage.pictures for stage in recipe.stages)
 pictures = DistillationSet(count, recipe, data, more, arguments.work, arguments.jobs)
-student = distil(pictures, recipe, arguments.work)
+student = distil(pictures, recipe, arguments.work, arguments.jobs)
 write_model(student, pictures, recipe, data, more, arguments.output, arguments.jobs)
 assess(arguments.output, data, more)

@@ -1,6 +1,7 @@
 """Training the student towards the teachers. A stopped run resumes at its last checkpoint."""
 
 import time
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from export.builtin.distillation_set import Batch, DistillationSet, roll_prior
 from export.builtin.fast_layers import speed_up
 from export.builtin.muon import Muon
 from export.builtin.narrow import narrow
-from export.builtin.recipe import Recipe
+from export.builtin.recipe import Recipe, Stage
 from export.builtin.student import EMBEDDING, MAP_CHANNELS, SIZE, Student, StudentOutput
 from export.builtin.teachers import fastest_float
 
@@ -50,65 +51,102 @@ class ReadOuts(nn.Module):
         }
 
 
-def distil(pictures: DistillationSet, recipe: Recipe, work: Path) -> Student:
-    """Run the recipe's stages, or what is left of them."""
-    torch.manual_seed(recipe.seed)
-    student, read_outs = Student(), ReadOuts(len(pictures.labels.categories))
-    for convolution, channels in recipe.narrow.items():
-        narrow(student, convolution, channels, pictures.sample(_NARROWING_PICTURES, SIZE))
-    both = nn.ModuleDict({"student": student, "read_outs": read_outs})
-    speed_up(both)
-    both.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    body = nn.ModuleList([student.stem, student.early, student.late])
-    filters = [weight for weight in body.parameters() if weight.ndim == 4]
-    others = [weight for weight in both.parameters() if all(weight is not each for each in filters)]
-    muon, adam = Muon(filters), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
-    parts: dict[str, nn.Module | torch.optim.Optimizer] = {
-        "weights": both,
-        "muon": muon,
-        "adam": adam,
-    }
+class Trainer:
+    """The student, its read-outs and their optimizers."""
 
+    def __init__(self, pictures: DistillationSet, recipe: Recipe) -> None:
+        torch.manual_seed(recipe.seed)
+        self._recipe, self.student = recipe, (student := Student())
+        self._read_outs = ReadOuts(len(pictures.labels.categories))
+        for convolution, channels in recipe.narrow.items():
+            narrow(student, convolution, channels, pictures.sample(_NARROWING_PICTURES, SIZE))
+        self._both = nn.ModuleDict({"student": student, "read_outs": self._read_outs})
+        speed_up(self._both)
+        self._both.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        body = nn.ModuleList([student.stem, student.early, student.late])
+        filters = [weight for weight in body.parameters() if weight.ndim == 4]
+        others = [w for w in self._both.parameters() if all(w is not each for each in filters)]
+        self._muon = Muon(filters)
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
+        self._saved: dict[str, nn.Module | torch.optim.Optimizer] = {
+            "weights": self._both,
+            "muon": self._muon,
+            "adam": self._adam,
+        }
+
+    def begin(self, stage: Stage) -> None:
+        self._both.train()
+        for layers in (self.student.stem, self.student.early):
+            layers.requires_grad_(stage.early_layers).train(stage.early_layers)
+        self._roll_log_prior = roll_prior(stage.shares).log()
+
+    def step(self, batch: Batch, rate: float, pool: Executor) -> dict[str, float]:
+        """Learn from one batch, and return its losses.
+
+        Its halves fit the processor's cache, and a thread for each is faster than torch's own.
+        """
+        self._both.zero_grad()
+        halves = map(Batch._make, zip(*(part.chunk(2) for part in batch), strict=True))
+        *_, losses = pool.map(self._backpropagate, halves)
+        self._muon.param_groups[0]["lr"] = rate
+        self._adam.param_groups[0]["lr"] = rate * self._recipe.head_learning_rate
+        self._muon.step()
+        self._adam.step()
+        return losses
+
+    def save(self, checkpoint: Path, settings: str, steps: int) -> None:
+        state = {name: part.state_dict() for name, part in self._saved.items()}
+        with replacing(checkpoint) as draft:
+            torch.save(state | {"settings": settings, "steps": steps}, draft)
+
+    def resume(self, checkpoint: Path, settings: str) -> int:
+        """Load a stage's checkpoint if there is one, and return how many steps it has had."""
+        if not checkpoint.exists():
+            return 0
+        state = torch.load(checkpoint)
+        if state["settings"] != settings:
+            raise SystemExit(f"{checkpoint} follows another recipe; delete it to start again")
+        for name, part in self._saved.items():
+            part.load_state_dict(state[name])
+        return int(state["steps"])
+
+    def _backpropagate(self, batch: Batch) -> dict[str, float]:
+        with torch.autocast("cpu", enabled=fastest_float() == torch.bfloat16):
+            output = self.student(batch.pictures)
+            losses = self._read_outs.losses(output, batch, self._roll_log_prior)
+        weights = self._recipe.loss_weights
+        torch.stack([weights[name] * loss for name, loss in losses.items()]).sum().backward()
+        return {name: loss.item() for name, loss in losses.items()}
+
+
+def distil(pictures: DistillationSet, recipe: Recipe, work: Path, jobs: int) -> Student:
+    """Run the recipe's stages, or what is left of them."""
+    torch.set_num_threads(1)
+    trainer = Trainer(pictures, recipe)
     for number, stage in enumerate(recipe.stages):
-        checkpoint, done = work / f"stage{number + 1}.pt", 0
-        settings = repr(
-            (recipe.seed, recipe.batch, recipe.loss_weights, recipe.stages[: number + 1])
-        )
-        if checkpoint.exists():
-            saved = torch.load(checkpoint)
-            if saved["settings"] != settings:
-                raise SystemExit(f"{checkpoint} follows another recipe; delete it to start again")
-            done = saved["steps"]
-            for name, part in parts.items():
-                part.load_state_dict(saved[name])
-        both.train()
-        body[:2].requires_grad_(stage.early_layers).train(stage.early_layers)
-        log_prior, history, started = roll_prior(stage.shares).log(), [], time.monotonic()
-        for step, batch in enumerate(pictures.batches(stage, number, done), done + 1):
-            rate = float(np.interp(step, [0, stage.steps], stage.learning_rates))
-            rate *= min(step / _WARM_UP, 1) if number == 0 else 1
-            muon.param_groups[0]["lr"] = rate
-            adam.param_groups[0]["lr"] = rate * recipe.head_learning_rate
-            both.zero_grad()
-            for half in zip(*(each.chunk(2) for each in batch), strict=True):  # fits the cache
-                with torch.autocast("cpu", enabled=fastest_float() == torch.bfloat16):
-                    losses = read_outs.losses(student(half[0]), Batch(*half), log_prior)
-                weighted = [recipe.loss_weights[name] * losses[name] for name in losses]
-                torch.stack(weighted).sum().backward()
-            muon.step()
-            adam.step()
-            history.append([loss.item() for loss in losses.values()])
-            if step % _CHECKPOINT_EVERY == 0 or step == stage.steps:
-                state = {name: part.state_dict() for name, part in parts.items()}
-                with replacing(checkpoint) as draft:
-                    torch.save(state | {"settings": settings, "steps": step}, draft)
-                means = zip(
-                    losses, np.mean(history[-_CHECKPOINT_EVERY // 2 :], axis=0), strict=True
-                )
-                report = ", ".join(f"{name} {mean:.4f}" for name, mean in means)
-                seconds = time.monotonic() - started
-                print(f"stage {number + 1}, step {step}, {seconds:.0f} s: {report}", flush=True)
-    return student.eval()
+        checkpoint, so_far = work / f"stage{number + 1}.pt", recipe.stages[: number + 1]
+        settings = repr((recipe.seed, recipe.batch, recipe.loss_weights, so_far))
+        done = trainer.resume(checkpoint, settings)
+        trainer.begin(stage)
+        history, started, batches = [], time.monotonic(), pictures.batches(stage, number, done)
+        with ThreadPoolExecutor(jobs) as pool, ThreadPoolExecutor(1) as loader:
+            coming = loader.submit(next, batches)
+            for step in range(done + 1, stage.steps + 1):
+                batch, coming = coming.result(), loader.submit(next, batches)
+                rate = float(np.interp(step, [0, stage.steps], stage.learning_rates))
+                warmth = min(step / _WARM_UP, 1) if number == 0 else 1
+                history.append(trainer.step(batch, rate * warmth, pool))
+                if step % _CHECKPOINT_EVERY == 0 or step == stage.steps:
+                    trainer.save(checkpoint, settings, step)
+                    seconds = time.monotonic() - started
+                    print(f"stage {number + 1}, step {step}, {seconds:.0f} s: {_means(history)}")
+                    history.clear()
+    return trainer.student.eval()
+
+
+def _means(history: list[dict[str, float]]) -> str:
+    means = {name: np.mean([losses[name] for losses in history]) for name in history[0]}
+    return ", ".join(f"{name} {mean:.4f}" for name, mean in means.items())
 
 
 def _cosine_loss(predicted: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
