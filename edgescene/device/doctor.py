@@ -13,7 +13,7 @@ from typing import NamedTuple
 from edgescene.core.frame import Frame
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import load
-from edgescene.normalize.similarity import shows_nothing, thumbnail
+from edgescene.normalize.similarity import is_blank_frame, thumbnail
 from edgescene.sources.live.demo import PHOTOGRAPH
 from edgescene.sources.live.feed import LiveFeed
 
@@ -99,7 +99,7 @@ def _camera(frames: LiveFeed) -> Finding:
         *_, last = frames  # the first ones are dark, while the exposure settles
     if not isinstance(last, Frame):
         return Finding("camera", False, last.cause)
-    if shows_nothing(last, thumbnail(last)):
+    if is_blank_frame(last, thumbnail(last)):
         return Finding(
             "camera", False, "its picture is blank; take off the lens cap, or turn a light on"
         )

@@ -6,15 +6,14 @@ from datetime import datetime
 from pathlib import Path
 
 from edgescene.core.mount import NO_MOUNT, Mount
-from edgescene.errors import OutputError
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
-from edgescene.normalize.similarity import Deduplicator, shows_nothing, thumbnail
+from edgescene.normalize.similarity import Deduplicator
 from edgescene.overwrite import Guard
 from edgescene.sources.discovery import RECORDING_PREFIX
 from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live.feed import LiveFeed, Offline
-from edgescene.util.atomic import replacing
+from edgescene.util.atomic import make_folder, replacing
 
 _LONGEST_SIDE = 640
 
@@ -36,23 +35,17 @@ def checked_label(label: str) -> str:
 def record(
     frames: LiveFeed, data: Path, label: str, mount: Mount = NO_MOUNT
 ) -> Generator[Path, None, None]:
-    """Save each frame that shows something new. Every call makes a folder of its own, which
-    cross-validation then keeps together.
+    """Save each frame that is neither blank nor a duplicate, and yield its path.
+
+    Every call makes a folder of its own, which cross-validation then keeps together.
     """
     folder = data / checked_label(label) / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
-    distinct, count = Deduplicator(), 0
+    seen = Deduplicator()
     with closing(frames):
-        for frame in (mount.apply(each) for each in frames if not isinstance(each, Offline)):
-            small = thumbnail(frame)
-            if shows_nothing(frame, small) or not distinct.admits(small):
-                continue
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise OutputError(
-                    f"cannot make {folder}: {error.strerror}; choose another --data"
-                ) from error
-            path = Guard().free_name(folder / f"{(count := count + 1):05}.jpg")
+        mounted = (mount.apply(frame) for frame in frames if not isinstance(frame, Offline))
+        for count, frame in enumerate((f for f in mounted if seen.add(f) == "new"), 1):
+            make_folder(folder)
+            path = Guard().free_name(folder / f"{count:05}.jpg")
             with replacing(path) as draft:
                 draft.write_bytes(encode_jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
             yield path

@@ -11,7 +11,7 @@ from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError
 from edgescene.export.data.dataset import Skip
 from edgescene.export.data.source import Source
-from edgescene.normalize.similarity import Deduplicator, shows_nothing, thumbnail
+from edgescene.normalize.similarity import Deduplicator
 from edgescene.sources.discovery import is_still
 from edgescene.sources.loading import read_enough
 from edgescene.sources.video.reader import Video
@@ -70,12 +70,12 @@ class _Selection:
         return not (self._kept or self.blanks)
 
     def keeps(self, frame: Frame) -> bool:
-        small = thumbnail(frame)
-        if shows_nothing(frame, small):
+        kind = self._distinct.add(frame)
+        if kind == "blank":
             if not self._kept and len(self.blanks) < _ALWAYS_KEPT:
                 self.blanks.append(frame)
             return False
-        if not self._distinct.admits(small) and self._kept >= _ALWAYS_KEPT:
+        if kind == "duplicate" and self._kept >= _ALWAYS_KEPT:
             return False
         self._kept, self.blanks = self._kept + 1, []
         return True
