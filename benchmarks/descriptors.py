@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks import peer
 from benchmarks.timing import interleaved, report
-from edgescene.export.data.codebooks import learnt
+from edgescene.export.data.codebooks import fit_descriptor
 from edgescene.features.classic import gist, lbp
 from edgescene.features.encoders import ScSpm
 from edgescene.features.grey import grey_square
@@ -25,7 +25,7 @@ def against_libraries(frame: np.ndarray, data: Path) -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)  # lasso_cd's tolerance is beyond float32
     grey = grey_square(frame)
     greys = [grey_square(each) for each in sorted((data / "scene8").glob("*/*"))[::20]]
-    coder = ScSpm(**learnt("sift-scspm", greys).arrays)
+    coder = ScSpm(**fit_descriptor("sift-scspm", greys).arrays)
     vectors = unit(coder.projected(sift(grey)))
     points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (sift(grey).places * 256).tolist()]
     filters = np.float32(np.concatenate([gist.transfers(scale) for scale in range(4)]))
@@ -64,6 +64,6 @@ def against_libraries(frame: np.ndarray, data: Path) -> None:
         report(title, times, min(theirs, key=lambda each: np.median(times[each])))
 
     names = ("gist", "centrist", "lbp", "lbp-uniform", "lbp-hf", "plbp")
-    ours = {name: partial(learnt(name, greys), frame) for name in names}
+    ours = {name: partial(fit_descriptor(name, greys), frame) for name in names}
     rival = partial(peer.Peer(peer.stock_graph()).classify, frame)
     report("From a 640x480 frame to features", interleaved({"peer": rival, **ours}, 50), "peer")

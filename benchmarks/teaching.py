@@ -23,8 +23,8 @@ from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.dataset import Source
 from edgescene.export.data.extraction import DatasetFeaturizer, Example
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.estimator import Design
 from edgescene.export.svm.selection import train
+from edgescene.export.svm.trainer import SvmConfig
 from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.sources.images.reader import read_image
 from edgescene.util.parallel import cores
@@ -129,14 +129,14 @@ def ten_shot(data: Path) -> None:
                 each: random.choice(np.flatnonzero(labels == each), _SHOTS, False)
                 for each in np.unique(labels)
             }
-            chosen, design = (
+            chosen, config = (
                 np.concatenate([*shots.values()]),
-                Design(tuple(shots), (featurizer.observer.width,)),
+                SvmConfig(tuple(shots), (featurizer.observer.width,)),
             )
-            classifier = train([examples[each] for each in chosen], design, recipe)
+            classifier = train([examples[each] for each in chosen], config, recipe)
             for kind, test in tests.items():
                 said = classifier.probabilities(test).argmax(axis=1)
-                figures[kind or "edgescene"].append(np.mean(said == design.classes(test)))
+                figures[kind or "edgescene"].append(np.mean(said == config.classes(test)))
             figures["peer"].append(
                 peer.head().fit(theirs[chosen], labels[chosen]).score(their_tests, truth)
             )
@@ -144,8 +144,8 @@ def ten_shot(data: Path) -> None:
             for _ in range(2):
                 five = tuple(random.choice(list(shots), 5, False))
                 taught = [examples[each] for label in five for each in shots[label]]
-                novelty = train(taught, Design(five, design.widths), recipe).novelty
-                unknown = novelty.novelty_score(tests[None]) > 0.5
+                novelty = train(taught, SvmConfig(five, config.widths), recipe).novelty
+                unknown = novelty.is_novel(tests[None])
                 figures["of five: untaught rejected"].append(unknown[~np.isin(truth, five)].mean())
                 figures["of five: taught rejected"].append(unknown[np.isin(truth, five)].mean())
         print(f"\nTen pictures a label: {name}, {len(shots)} labels, {len(truth)} scored")

@@ -7,7 +7,7 @@ import numpy as np
 from edgescene.core.arrays import Indices
 from edgescene.export.data.dataset import Source, read_dataset
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.folds import deal_folds
+from edgescene.export.svm.folds import stratified_group_folds
 from edgescene.export.training_set import Skipped
 
 _SUN_EACH_SIDE = 50  # pictures of a class
@@ -29,7 +29,7 @@ def sources_of(name: str, folder: Path) -> list[Source]:
 def split(name: str, examples: list[Example], fold: int) -> tuple[Indices, Indices]:
     """What to train on, and what is held out."""
     if name != "sun397":
-        return list(deal_folds(examples, 0).splits())[fold]
+        return stratified_group_folds(examples, 0).splits()[fold]
     shuffled = np.random.default_rng(fold).permutation(len(examples))
     by_label = np.array(sorted(shuffled, key=lambda at: examples[at].label))
     return by_label[::2], by_label[1::2]

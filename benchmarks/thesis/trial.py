@@ -19,8 +19,8 @@ from edgescene.export.data.dataset import Source
 from edgescene.export.data.encoding import Encoding
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Transform
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.estimator import Design
 from edgescene.export.svm.selection import Classifier, pick, train
+from edgescene.export.svm.trainer import SvmConfig
 from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.features.extractor import FeatureExtractor
 from edgescene.normalize.resample import upright_pixels
@@ -34,19 +34,21 @@ class Trial:
         sources = datasets.sources_of(training.dataset, folder)
         # The built-in network's features tell copies of a picture, so all get the same folds.
         plain = _seen(_describer("builtin", "none", None), sources)
-        self._signatures = {each.source: each.seen[0] for each in plain}
+        self._embeddings = {each.source: each.features[0] for each in plain}
         self._rest, self._held = (
             [each.source for each in pick(plain, part)]
             for part in datasets.split(training.dataset, plain, training.fold)
         )
         self._network = "+".join(self._recipe.networks)
         self._taught = self._examples(self._rest, training.normalize, None)
-        design = Design(
+        config = SvmConfig(
             tuple(dict.fromkeys(each.label for each in plain)),
-            (self._taught[0].seen.shape[1],) if self._network else (),
-            awaited=tuple(each for each in self._recipe.names if each != self._network),
+            (self._taught[0].features.shape[1],) if self._network else (),
+            unfitted_descriptors=tuple(
+                each for each in self._recipe.names if each != self._network
+            ),
         )
-        self._encoding = Encoding.learn(self._taught, design, 0)
+        self._encoding = Encoding.fit(self._taught, config, 0)
         self._classifiers: dict[str, Classifier] = {}
         self._tests: dict[tuple, list[Example]] = {}
 
@@ -56,22 +58,25 @@ class Trial:
         if question[1:] not in self._tests:
             held = self._examples(self._held, question.normalize, question.distortion)
             self._tests = {question[1:]: self._encoding.apply(held, 1)}
-        test, design = self._tests[question[1:]], self._encoding.design
+        test, config = self._tests[question[1:]], self._encoding.config
         if question.measure == "separability":
-            return separability(np.array([each.seen[0] for each in test]), design.classes(test))
+            return separability(np.array([each.features[0] for each in test]), config.classes(test))
         if question.measure not in self._classifiers:
-            design = dataclasses.replace(design, kernel=question.measure)
-            self._classifiers[question.measure] = train(self._encoded, design, self._recipe)
+            config = dataclasses.replace(config, kernel=question.measure)
+            self._classifiers[question.measure] = train(self._encoded, config, self._recipe)
         said = self._classifiers[question.measure].probabilities(test).argmax(axis=1)
-        return float(np.mean(said == design.classes(test)))
+        return float(np.mean(said == config.classes(test)))
 
     @cached_property
     def _encoded(self) -> list[Example]:
         taught = self._taught
-        if sum(self._encoding.design.widths) > _TOO_WIDE_FOR_EVERY_VIEW:
-            views = [[at % len(each.seen)] for at, each in enumerate(taught)]
+        if sum(self._encoding.config.widths) > _TOO_WIDE_FOR_EVERY_VIEW:
+            views = [[at % len(each.features)] for at, each in enumerate(taught)]
             taught = [
-                each._replace(seen=each.seen[view], greys=each.greys[view])
+                each._replace(
+                    extracted=each.extracted._replace(features=each.features[view]),
+                    greys=each.greys[view],
+                )
                 for each, view in zip(taught, views, strict=True)
             ]
         return self._encoding.apply(taught, 1)
@@ -81,9 +86,10 @@ class Trial:
         kept = slice(None if self._network else 0)
         return [
             each._replace(
-                seen=each.seen[:, kept],
+                extracted=each.extracted._replace(
+                    features=each.features[:, kept], embedding=self._embeddings[each.source]
+                ),
                 copies=each.copies[:, kept],
-                signature=self._signatures[each.source],
             )
             for each in _seen(_describer(self._network or "builtin", method, kind), sources)
         ]

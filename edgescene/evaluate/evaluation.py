@@ -92,7 +92,7 @@ def evaluate_recipe(
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
-    _, featurizer, examples, design = load_training_set(data, recipe, workers, skipped, progress)
+    _, featurizer, examples, config = load_training_set(data, recipe, workers, skipped, progress)
     scored = _scored(list(dict.fromkeys(example.source for example in examples)))
     is_scored = set(scored)
     describers = [featurizer._replace(copies=0, change=each) for each in changes]
@@ -107,11 +107,11 @@ def evaluate_recipe(
             by_place = dict(zip(places, changed, strict=True))
             version = [by_place.get(at, example) for at, example in enumerate(examples)]
         versions.append(version)
-    subject = f"{recipe.features} with the {design.kernel} kernel, normalize {recipe.normalize}"
+    subject = f"{recipe.features} with the {config.kernel} kernel, normalize {recipe.normalize}"
     with threadpool_limits(threads):
-        said = cross_validate(examples, versions, design, recipe, workers, progress)
+        said = cross_validate(examples, versions, config, recipe, workers, progress)
     return [
-        Evaluation(subject, design.labels, answers, design.classes(answers.examples), each, skipped)
+        Evaluation(subject, config.labels, answers, config.classes(answers.examples), each, skipped)
         for each, answers in zip(describers, said, strict=True)
     ]
 
@@ -164,7 +164,7 @@ def score_model(
         untaught: dict[str, list[bool]] = {}
         for each in examples:
             if each.label not in class_of:
-                is_unknown = model.classify_features(each.frame_features()).label == UNKNOWN
+                is_unknown = model.classify_features(each.extracted).label == UNKNOWN
                 untaught.setdefault(each.label, []).append(is_unknown)
         classes = np.array([class_of[each.label] for each in taught], np.intp)
         answers = _answers(model, taught)
@@ -210,7 +210,7 @@ def _classes_of(found: set[str], labels: Sequence[str]) -> dict[str, int]:
 
 
 def _answers(model: Model, examples: list[Example]) -> Answers:
-    predictions = [model.classify_features(each.frame_features()) for each in examples]
+    predictions = [model.classify_features(each.extracted) for each in examples]
     return Answers(
         examples,
         np.array([each.probabilities for each in predictions], np.float64),

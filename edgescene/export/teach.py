@@ -15,7 +15,7 @@ from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
 from edgescene.export.onnx_io.verify import save_checked
 from edgescene.export.quantize.compare import Int8Trial, try_int8
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.selection import train
+from edgescene.export.svm.selection import describe_svm, train
 from edgescene.export.svm.validation import cross_validate
 from edgescene.export.training_set import Skipped, load_training_set, thread_count
 from edgescene.model.archive import BUILTIN, write_archive
@@ -75,13 +75,13 @@ def teach(
 def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress) -> Report:
     skipped = Skipped()
     training_set = load_training_set(data, recipe, threads, skipped, progress)
-    networks, featurizer, examples, design = training_set
+    networks, featurizer, examples, config = training_set
     trial = try_int8(training_set, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
     answers = cross_validate(
-        examples, versions, design, recipe, threads, progress, _ENOUGH_TO_SCORE
+        examples, versions, config, recipe, threads, progress, _ENOUGH_TO_SCORE
     )
-    classes = design.classes(answers[0].examples)
+    classes = config.classes(answers[0].examples)
     hits, *int8_hits = (each.probabilities.argmax(axis=1) == classes for each in answers)
     if trial:
         trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
@@ -89,25 +89,25 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
 
     progress("Fitting", 0)
     examples = [example for example in examples if not example.source.held_out]
-    encoding = Encoding.learn(examples, design, recipe.seed)
+    encoding = Encoding.fit(examples, config, recipe.seed)
     examples = encoding.apply(examples, threads)
-    classifier = train(examples, encoding.design, recipe)
+    classifier = train(examples, encoding.config, recipe)
     descriptors = [*featurizer.observer.descriptors, *encoding.descriptors]
     pictures = Counter(example.label for example in examples)
-    blanks = Counter(example.label for example in examples if example.blank)
+    blanks = Counter(example.label for example in examples if example.extracted.blank)
     manifest = Manifest(
-        labels=design.labels,
+        labels=config.labels,
         settings={label: each for label, each in recipe.settings.items() if label in pictures},
         setting_votes=1,
         networks=tuple(each.entry for each in networks),
         normalize=recipe.normalize,
         blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
-        classifier=classifier.summary(design),
+        classifier=describe_svm(classifier.svm),
         accuracy=Accuracy(float(hits.mean()), len(hits), answers[0].method),
         oldest_runtime=OLDEST_RUNTIME,
         descriptors=tuple(each.name for each in descriptors),
     )
     graphs = tuple(each.graphs for each in networks)
     checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount, descriptors)
-    recall = {design.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
+    recall = {config.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
     return Report(manifest, pictures, recall, checked, skipped, trial)

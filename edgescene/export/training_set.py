@@ -15,7 +15,7 @@ from edgescene.export.data.dataset import Source, announce, read_dataset, requir
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
 from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.estimator import Design
+from edgescene.export.svm.trainer import SvmConfig
 from edgescene.features.descriptors import FIXED, LEARNT
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import NetworkEntry
@@ -44,7 +44,7 @@ class TrainingSet(NamedTuple):
     networks: list[Backbone]
     featurizer: DatasetFeaturizer
     examples: list[Example]
-    design: Design
+    config: SvmConfig
 
 
 def thread_count(threads: int | None) -> int:
@@ -71,10 +71,12 @@ def load_training_set(
         skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
         del counts[label]
     require_two_labels(data, len(counts))
-    awaited = tuple(name for name in recipe.names if name in LEARNT)
-    design = Design(tuple(counts), featurizer.observer.widths, recipe.chosen_kernel, awaited)
+    unfitted_descriptors = tuple(name for name in recipe.names if name in LEARNT)
+    config = SvmConfig(
+        tuple(counts), featurizer.observer.widths, recipe.chosen_kernel, unfitted_descriptors
+    )
     return TrainingSet(
-        networks, featurizer, [each for each in examples if each.label in counts], design
+        networks, featurizer, [each for each in examples if each.label in counts], config
     )
 
 

@@ -12,7 +12,7 @@ from edgescene.core.arrays import Features, Matrix
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
 from edgescene.export.backbones.registry import networks_for
-from edgescene.export.data.codebooks import learnt
+from edgescene.export.data.codebooks import fit_descriptor
 from edgescene.export.recipe import Recipe
 from edgescene.features.descriptors import LEARNT, NAMES
 from edgescene.features.extractor import FeatureExtractor
@@ -38,7 +38,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if any(name in LEARNT for name in recipe.names):
             greys = [greys_of(each, self._views(plain, each)[0])[0] for each in _frames(pictures)]
         names = [name for name in recipe.names if name in NAMES]
-        self.dictionaries_ = {name: learnt(name, greys, self.seed).arrays for name in names}
+        self.dictionaries_ = {name: fit_descriptor(name, greys, self.seed).arrays for name in names}
         self._observer: FeatureExtractor | None = None
         return self
 

@@ -14,8 +14,9 @@ from edgescene.export.data.dataset import Source
 from edgescene.export.data.extraction import Example
 from edgescene.export.onnx_io.builder import finished
 from edgescene.export.onnx_io.classifier import calibrated_logits
-from edgescene.export.svm.calibration import Calibration, calibrate
-from edgescene.export.svm.estimator import Design, Problem, margins
+from edgescene.export.svm.calibration import calibrate
+from edgescene.export.svm.trainer import SvmConfig, SvmTrainer, margins
+from edgescene.features.extractor import FrameFeatures
 from edgescene.features.network import Network
 from edgescene.model.prediction import UNKNOWN
 from edgescene.sources.images.reader import read_image
@@ -30,11 +31,10 @@ _SOFTNESS = 0.15  # of the step from a label to `unknown`, in probability
 
 class BuiltinClassifier(NamedTuple):
     svm: Pipeline
-    calibration: Calibration
     least_probability: float  # below which the best label becomes `unknown`
 
     def graph(self, labels: int) -> bytes:
-        model, add, logits = calibrated_logits(self.svm, self.calibration)
+        model, add, logits = calibrated_logits(self.svm)
         places = add("Slice", add("Softmax", logits, axis=1), [0], [labels], [1])
         shortfall = add("Sub", self.least_probability, add("ReduceMax", places, [1]))
         add.outputs(
@@ -90,18 +90,19 @@ def held_out_examples(network: Network, labelled: dict[Path, str]) -> list[Examp
 def fit_classifier(
     train: Sequence[Example], tune: Sequence[Example], labels: Labels, recipe: Recipe
 ) -> BuiltinClassifier:
-    settings, width = recipe.classifier, train[0].seen.shape[1]
-    design = Design((*labels.names, UNKNOWN), (width,), balance=settings.balance)
-    svm = Problem(train, design).solve(settings.c)
+    settings, width = recipe.classifier, train[0].features.shape[1]
+    config = SvmConfig((*labels.names, UNKNOWN), (width,), balance=settings.balance)
+    svm = SvmTrainer(train, config).fit(settings.c)
     scores = margins(svm, tune)
-    calibration, _ = calibrate(scores[:, :-1], design.classes(tune))
+    calibration, _ = calibrate(scores[:, :-1], config.classes(tune))
     best = calibration(scores)[:, :-1].max(axis=1)
-    return BuiltinClassifier(svm, calibration, float(np.quantile(best, settings.rejected)))
+    svm[-1].set_params(calibration=calibration)
+    return BuiltinClassifier(svm, float(np.quantile(best, settings.rejected)))
 
 
 def _example(network: Network, source: Source, pixels: Pixels, copies: list[Pixels]) -> Example:
-    frames = map(Frame.from_rgb, [pixels, *copies])
-    rows = np.array(
-        [next(network.run(each, full_frame_view(each)[None])).features for each in frames]
-    )
-    return Example(source, 0, rows[:1], rows[1:], False, 0j)
+    frames = [Frame.from_rgb(picture) for picture in (pixels, *copies)]
+    outputs = [next(network.run(frame, full_frame_view(frame)[None])) for frame in frames]
+    rows, view = np.array([output.features for output in outputs]), full_frame_view(frames[0])
+    extracted = FrameFeatures(rows[:1], view[None], outputs[0].roll_vector, outputs[0].blank)
+    return Example(source, 0, extracted, rows[1:])

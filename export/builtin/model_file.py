@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 
 from edgescene.core.frame import Frame
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
+from edgescene.export.svm.selection import describe_svm
 from edgescene.features.network import Network
 from edgescene.model.archive import Archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
@@ -55,7 +56,8 @@ def write_model(
     network = Network(graphs.chosen(int8=True), reduced_range=True)
     train = classifier.training_examples(network, pictures, recipe, jobs)
     tune = classifier.held_out_examples(network, labels.labelled(photographs(data, more, "tune")))
-    svm = classifier.fit_classifier(train, tune, labels, recipe).graph(len(labels.names))
+    fitted = classifier.fit_classifier(train, tune, labels, recipe)
+    svm = fitted.graph(len(labels.names))
     manifest = Manifest(
         labels=labels.names,
         settings={name: labels.settings[name] for name in labels.names},
@@ -63,8 +65,7 @@ def write_model(
         networks=(_ENTRY,),
         normalize=DEFAULT_NORMALIZER,
         blank_is_unknown=True,
-        classifier=f"linear SVM, one against all, C={recipe.classifier.c:g},"
-        " calibrated by Platt's method",
+        classifier=describe_svm(fitted.svm),
         accuracy=None,
         oldest_runtime=OLDEST_RUNTIME,
     )

@@ -49,7 +49,7 @@ def joined(data, tmp_path_factory):
 
 @pytest.mark.parametrize("name", LEARNT)
 def test_every_pairing_tells_pictures_apart(name):
-    descriptor = codebooks.learnt(name, GREYS)
+    descriptor = codebooks.fit_descriptor(name, GREYS)
     moved, same, other = unit(descriptor.describe_each([np.roll(GREYS[0], 1, (0, 1)), *GREYS]))
     assert np.linalg.norm(moved - same) < 0.9 * np.linalg.norm(moved - other)
     assert np.isfinite(descriptor.describe(GREYS[0] * 0)).all()
@@ -57,7 +57,7 @@ def test_every_pairing_tells_pictures_apart(name):
 
 @pytest.mark.parametrize("name", ["surf-scspm", "hog-fv", "hog-spm", "centrist"])
 def test_blank_pictures_still_give_a_dictionary(name):
-    descriptor = codebooks.learnt(name, [np.zeros((256, 256), np.uint8)])
+    descriptor = codebooks.fit_descriptor(name, [np.zeros((256, 256), np.uint8)])
     assert np.isfinite(descriptor(pictures(1, 0)[0])).all()
 
 
@@ -116,9 +116,9 @@ def test_no_dictionary_sees_its_held_out_pictures(data, monkeypatch):
 
     def watched(name, greys, seed):
         seen.append({each.tobytes() for each in greys})
-        return codebooks.learnt(name, greys, seed)
+        return codebooks.fit_descriptor(name, greys, seed)
 
-    monkeypatch.setattr(encoding, "learnt", watched)
+    monkeypatch.setattr(encoding, "fit_descriptor", watched)
     (result,) = evaluate_recipe(Recipe(data, features="centrist"))
     held = [each.greys[0].tobytes() for each in result.answers.examples]
     assert len(seen) > 1

@@ -1,3 +1,4 @@
+import copy
 import os
 import shutil
 import signal
@@ -7,7 +8,6 @@ import time
 import unicodedata
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 
@@ -117,11 +117,10 @@ def test_a_model_remembers_its_normalizer(data, tmp_path):
 def test_a_file_that_differs_from_the_fitted_model_is_not_kept(data, tmp_path, monkeypatch):
     faithful = verify.svm_graph
 
-    def spoiled(svm):
-        model = onnx.load_from_string(faithful(svm))
-        (node,) = [each for each in model.graph.node if each.op_type == "LinearClassifier"]
-        next(each for each in node.attribute if each.name == "intercepts").floats[0] += 0.1
-        return model.SerializeToString()
+    def spoiled(classifier):
+        other = copy.deepcopy(classifier)
+        other.svm[-1].intercept_[0] += 0.1
+        return faithful(other)
 
     monkeypatch.setattr(verify, "svm_graph", spoiled)
     shutil.copy(OLD_MODEL, tmp_path / "model")

@@ -100,8 +100,8 @@ def test_a_table_costs_one_pass_over_its_video(tmp_path, featurizer, monkeypatch
     examples = featurizer.all(rows, 1, Skipped(), lambda *_: None)
     assert len(openings) == 1
     assert Counter(each.source for each in examples) == dict.fromkeys(rows, 3)
-    centres = np.array([examples[0].seen[0], examples[3].seen[0]])
-    nearest = [np.linalg.norm(centres - each.seen[0], axis=1).argmin() for each in examples]
+    centres = np.array([examples[0].features[0], examples[3].features[0]])
+    nearest = [np.linalg.norm(centres - each.features[0], axis=1).argmin() for each in examples]
     assert ["ab"[each] for each in nearest] == [each.label for each in examples]
     # A row's frames do not depend on the other rows, or the cache could not keep them.
     together = [f.time for row, f in frames_of_file(rows, NO_MOUNT, Skipped()) if row == rows[3]]
@@ -135,7 +135,7 @@ def test_track_chooses_what_is_taught(tmp_path, featurizer):
     for track, clip in enumerate(clips, 1):
         sources = [*read_dataset(tmp_path / "data", Skipped(), track=track), Source(clip, "b")]
         examples = featurizer.all(sources, 1, Skipped(), lambda *_: None)
-        np.testing.assert_array_equal(examples[0].seen, examples[-1].seen)
+        np.testing.assert_array_equal(examples[0].features, examples[-1].features)
 
 
 def test_the_cache_key_follows_python_compiled_code_and_libraries(tmp_path, monkeypatch):
@@ -166,7 +166,7 @@ def test_the_cache_notices_an_edited_change_from_outside_the_package(split, feat
         change = Transform("mine", runpy.run_path(str(tmp_path / "mine.py"))["apply"])
         sources = [Source(split / "train/palace/0.jpg", "palace")]
         seen += featurizer._replace(change=change).all(sources, 1, Skipped(), lambda *_: None)
-    assert not np.array_equal(seen[0].seen, seen[1].seen)
+    assert not np.array_equal(seen[0].features, seen[1].features)
 
 
 def test_a_cache_that_cannot_be_written_is_reported_once(tmp_path, monkeypatch, caplog):

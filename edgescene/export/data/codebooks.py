@@ -32,7 +32,7 @@ _AXES = {SpatialPca: 40, encoders.FisherVector: 64}
 _SPARSE = (encoders.ScSpm, encoders.Llc)
 
 
-def learnt(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
+def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
     if name not in LEARNT:
         return Descriptor(name)
     if not len(greys):

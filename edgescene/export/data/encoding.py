@@ -7,26 +7,29 @@ from typing import NamedTuple, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from edgescene.export.data.codebooks import learnt
+from edgescene.export.data.codebooks import fit_descriptor
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.estimator import Design
+from edgescene.export.svm.trainer import SvmConfig
 from edgescene.features.descriptors import Descriptor
 from edgescene.util.parallel import threaded
 
 
 class Encoding(NamedTuple):
+    """The descriptors that need a codebook, once they are fitted."""
+
     descriptors: list[Descriptor]
-    design: Design  # with their widths
+    config: SvmConfig  # with their widths
 
     @classmethod
-    def learn(cls, examples: Sequence[Example], design: Design, seed: int) -> Self:
-        """The descriptors that `design` awaits, with dictionaries from these examples alone."""
-        greys = [each.greys[0] for each in examples if each.greys is not None]
-        descriptors = [learnt(name, greys, seed) for name in design.awaited]
-        widths = (*design.widths, *(each.width for each in descriptors))
-        return cls(descriptors, dataclasses.replace(design, widths=widths, awaited=()))
+    def fit(cls, examples: Sequence[Example], config: SvmConfig, seed: int) -> Self:
+        """Fit the descriptors that `config` names to these examples alone."""
+        greys = [example.greys[0] for example in examples if example.greys is not None]
+        descriptors = [fit_descriptor(name, greys, seed) for name in config.unfitted_descriptors]
+        widths = (*config.widths, *(each.width for each in descriptors))
+        return cls(descriptors, dataclasses.replace(config, widths=widths, unfitted_descriptors=()))
 
     def apply(self, examples: Sequence[Example], threads: int) -> list[Example]:
+        """Return the examples with the descriptors' features appended."""
         if not self.descriptors:
             return list(examples)
         with threadpool_limits(1):  # pictures side by side are faster than threads within one
@@ -35,5 +38,8 @@ class Encoding(NamedTuple):
     def _one(self, example: Example) -> Example:
         assert example.greys is not None
         added = [each.describe_each(example.greys) for each in self.descriptors]
-        rows = np.hstack([np.vstack([example.seen, example.copies]), *added])
-        return example._replace(seen=rows[: len(example.seen)], copies=rows[len(example.seen) :])
+        rows = np.hstack([np.vstack([example.features, example.copies]), *added])
+        features, copies = np.split(rows, [len(example.features)])
+        return example._replace(
+            extracted=example.extracted._replace(features=features), copies=copies
+        )

@@ -1,7 +1,6 @@
 """What the SVM learns from: features of each frame, by the path that classifying takes."""
 
 import dataclasses
-import json
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +8,7 @@ from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
 import numpy as np
+import safetensors.numpy
 
 from edgescene.core.arrays import Features, Pixels
 from edgescene.core.frame import Frame
@@ -30,22 +30,36 @@ _COPIES_OF_A_VIDEO_FRAME = 3
 
 
 class Example(NamedTuple):
+    """One labelled frame.
+
+    Attributes:
+        time: in its video.
+        extracted: exactly what `Model.classify` would extract from the frame.
+        copies: (copies, width), the features of its augmented copies, which are only trained on.
+        greys: of its views and then its copies, for descriptors that still lack a codebook.
+    """
+
     source: Source
-    time: float  # in its video
-    seen: Features  # (views, width), exactly as `Model.classify` would see the frame
-    copies: Features  # (copies, width), only ever trained on
-    blank: bool
-    up: complex
-    signature: Features | None = None  # the compass's features, unless `seen` is just those
-    greys: Pixels | None = None  # of its views and then its copies, for descriptors yet to learn
+    time: float
+    extracted: FrameFeatures
+    copies: Features
+    greys: Pixels | None = None
 
     @property
     def label(self) -> str:
+        """The right answer."""
         return self.source.label
 
-    def frame_features(self) -> FrameFeatures:
-        """For `Model.classify_features`. The views themselves are not kept."""
-        return FrameFeatures(self.seen, np.empty((0, 3, 3)), self.up, self.blank)
+    @property
+    def features(self) -> Features:
+        """A row for each view."""
+        return self.extracted.features
+
+    @property
+    def embedding(self) -> Features:
+        """The vector by which near-duplicates are found."""
+        embedding = self.extracted.embedding
+        return np.asarray(self.features.mean(axis=0)) if embedding is None else embedding
 
 
 class Transform(NamedTuple):
@@ -179,48 +193,41 @@ class DatasetFeaturizer(NamedTuple):
     def _example(
         self, source: Source, frame: Frame, count: int, random: np.random.Generator
     ) -> Example:
-        observer = self.observer
-        frame_features = observer.extract(frame)
-        made = copies(frame, frame_features.views[-1], observer.size, count, random)
+        observer, greys = self.observer, None
+        extracted = observer.extract(frame)
+        if not observer.descriptors and list(observer.networks) == [observer.orientation_network]:
+            extracted = extracted._replace(embedding=None)  # it would only repeat the features
+        made = copies(frame, extracted.views[-1], observer.size, count, random)
         others = [(copy, view[None]) for copy, view in made]
-        copied = np.array([observer.describe(*each) for each in others], np.float32)
-        example = Example(
-            source,
-            frame.time,
-            frame_features.features,
-            copied.reshape(count, observer.width),
-            frame_features.blank,
-            frame_features.up,
-        )
+        copied = np.array([observer.describe(*other) for other in others], np.float32)
         if self.keeps_greys:
-            greys = [grey.greys_of(*each) for each in [(frame, frame_features.views), *others]]
-            example = example._replace(greys=np.concatenate(greys))
-        if observer.descriptors or list(observer.networks) != [observer.orientation_network]:
-            example = example._replace(signature=frame_features.embedding)
-        return example
+            greys = np.concatenate([grey.greys_of(*e) for e in [(frame, extracted.views), *others]])
+        return Example(source, frame.time, extracted, copied.reshape(count, observer.width), greys)
 
     def _random(self, digest: bytes, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, int.from_bytes(digest[:8])])
 
 
 def _packed(examples: list[Example]) -> bytes:
-    """A line of JSON, and then the arrays that it describes."""
-    facts, contents = [], []
-    for each in examples:
-        arrays = {name: got for name, got in each._asdict().items() if isinstance(got, np.ndarray)}
-        layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
-        facts.append((each.time, each.blank, each.up.real, each.up.imag, layout))
-        contents += [array.tobytes() for array in arrays.values()]
-    return b"".join([json.dumps(facts).encode(), b"\n", *contents])
+    """Each example's fields by name, in the safetensors format."""
+    arrays = {}
+    for at, (_, time, extracted, copied, greys) in enumerate(examples):
+        up = [extracted.up.real, extracted.up.imag]
+        fields = extracted._asdict() | {"up": up, "time": time, "copies": copied, "greys": greys}
+        arrays |= {
+            f"{at}.{k}": np.asarray(v, order="C") for k, v in fields.items() if v is not None
+        }
+    return safetensors.numpy.save(arrays)
 
 
 def _unpacked(source: Source, saved: bytes) -> list[Example]:
-    facts, _, contents = saved.partition(b"\n")
-    examples, offset = [], 0
-    for time, blank, real, imaginary, layout in json.loads(facts):
-        arrays: dict[str, Any] = {}
-        for name, (kind, shape) in layout.items():
-            arrays[name] = np.ndarray(shape, kind, contents, offset)
-            offset += arrays[name].nbytes
-        examples.append(Example(source, time, blank=blank, up=complex(real, imaginary), **arrays))
+    fields: dict[int, dict[str, Any]] = {}
+    for key, array in safetensors.numpy.load(saved).items():
+        at, name = key.split(".")
+        fields.setdefault(int(at), {})[name] = array if array.ndim else array.item()
+    examples = []
+    for _, own in sorted(fields.items()):
+        time, copied, greys = own.pop("time"), own.pop("copies"), own.pop("greys", None)
+        extracted = FrameFeatures(up=complex(*own.pop("up")), **own)
+        examples.append(Example(source, time, extracted, copied, greys))
     return examples

@@ -17,27 +17,29 @@ class Builder:
     """Adds nodes to the end of a graph. An input is the name of a tensor, or a constant."""
 
     def __init__(self, graph: onnx.GraphProto, prefix: str) -> None:
-        self._graph, self._prefix, self._count = graph, prefix, 0
+        self.graph, self._prefix, self._count = graph, prefix, 0
 
     def __call__(self, kind: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
+        """Add a node, and return the name of its output."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         result = self._name()
-        self._graph.node.append(helper.make_node(kind, names, [result], result, **attributes))
+        self.graph.node.append(helper.make_node(kind, names, [result], result, **attributes))
         return result
 
     def outputs(self, **widths: tuple[str, int]) -> None:
         """Make these tensors, each of shape (1, width), the only outputs, under these names."""
-        del self._graph.output[:]
+        del self.graph.output[:]
         for name, (tensor, width) in widths.items():
-            self._graph.node.append(helper.make_node("Identity", [tensor], [name]))
-            self._graph.output.append(
+            self.graph.node.append(helper.make_node("Identity", [tensor], [name]))
+            self.graph.output.append(
                 helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, width])
             )
 
     def _constant(self, value: ArrayLike) -> str:
         array = np.asarray(value)
-        array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
-        self._graph.initializer.append(numpy_helper.from_array(array, name := self._name()))
+        if array.dtype != object:  # which holds strings
+            array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
+        self.graph.initializer.append(numpy_helper.from_array(array, name := self._name()))
         return name
 
     def _name(self) -> str:
@@ -46,6 +48,7 @@ class Builder:
 
 
 def rename(graph: onnx.GraphProto, old: str, new: str) -> None:
+    """Rename a tensor wherever the graph mentions it."""
     for node in graph.node:
         for names in (node.input, node.output):
             names[:] = [new if name == old else name for name in names]
@@ -55,10 +58,16 @@ def rename(graph: onnx.GraphProto, old: str, new: str) -> None:
 
 
 def finished(model: onnx.ModelProto) -> bytes:
-    """Less the stack traces and paths that exporters record, and weights that nothing uses."""
+    """Serialize a model, less what no output needs and the paths that exporters record."""
     graph = model.graph
-    used = {name for node in graph.node for name in node.input}
+    # A subgraph may read any tensor without naming it as an input.
     if not any(each.HasField("g") for node in graph.node for each in node.attribute):
+        used = {output.name for output in graph.output}
+        for index in reversed(range(len(graph.node))):
+            if used.isdisjoint(graph.node[index].output):
+                del graph.node[index]
+            else:
+                used.update(graph.node[index].input)
         for index in reversed(range(len(graph.initializer))):
             if graph.initializer[index].name not in used:
                 del graph.initializer[index]

@@ -1,19 +1,19 @@
-"""A classifier as an ONNX graph from the views' features to probabilities and strangeness."""
+"""A classifier as an ONNX graph, from the views' features to probabilities and novelty."""
 
 import onnx
 from skl2onnx import to_onnx
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.pipeline import Pipeline
 
+import edgescene.export.onnx_io.converters  # noqa: F401
 from edgescene.export.onnx_io.builder import OPSET, Builder, finished
-from edgescene.export.svm.calibration import Calibration
 from edgescene.export.svm.selection import Classifier
 
 
 def svm_graph(classifier: Classifier) -> bytes:
-    svm, calibration, novelty = classifier
-    model, add, logits = calibrated_logits(svm, calibration)
-    probabilities = add("Softmax", logits, axis=1)
+    """Return a graph from (views, width) to probabilities (1, labels) and novelty (1, 1)."""
+    model, add, logits = calibrated_logits(classifier.svm)
+    probabilities, novelty = add("Softmax", logits, axis=1), classifier.novelty
 
     scaled = add("Mul", add("ReduceMean", "features", [0]), novelty.scale)
     cosines = add("Gemm", add("LpNormalization", scaled, axis=1), novelty.centres, transB=1)
@@ -23,23 +23,13 @@ def svm_graph(classifier: Classifier) -> bytes:
     return finished(model)
 
 
-def calibrated_logits(
-    svm: Pipeline, calibration: Calibration
-) -> tuple[onnx.ModelProto, Builder, str]:
-    """Return an unfinished graph, its builder, and the tensor whose softmax is the calibration."""
+def calibrated_logits(svm: Pipeline) -> tuple[onnx.ModelProto, Builder, str]:
+    """Return an unfinished graph, its builder, and the logits (1, labels) of one picture."""
     model = to_onnx(
         svm,
         name="svm",
         initial_types=[("features", FloatTensorType([None, svm.n_features_in_]))],
-        options={id(svm[-1]): {"raw_scores": True}},
-        target_opset={"": OPSET, "ai.onnx.ml": 1},
+        options={id(svm[-1]): {"raw_scores": True, "mean_of_rows": True}},
+        target_opset=OPSET,
     )
-    for opset in model.opset_import:  # skl2onnx lowers it to what its own nodes need
-        opset.version = OPSET if opset.domain == "" else opset.version
-    if "" not in [opset.domain for opset in model.opset_import]:
-        model.opset_import.add(domain="", version=OPSET)
-    add = Builder(model.graph, "after_svm")
-    margins = add("ReduceMean", model.graph.output[1].name, [0])
-    # By way of log(sigmoid(z)) = -softplus(-z), which holds up when every margin is far below zero.
-    minus_z = add("Add", add("Mul", margins, -calibration.slope), -calibration.offset)
-    return model, add, add("Neg", add("Softplus", minus_z))
+    return model, Builder(model.graph, "after_svm"), model.graph.output[1].name

@@ -43,7 +43,7 @@ def save_checked(
     write_archive(draft, Archive(manifest, networks, svm_graph(classifier), learnt))
     written = Model(read_archive(draft), mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
-    answers = [written.classify_features(each.frame_features()) for each in chosen]
+    answers = [written.classify_features(each.extracted) for each in chosen]
     # The earliest of each file, since a video is decoded from its start.
     latest_first = sorted(examples, key=lambda each: -each.time)
     firsts = list({each.source.path: each for each in latest_first}.values())
@@ -59,7 +59,7 @@ def save_checked(
         chosen, answers, fitted, strict=True
     ):
         gap = np.abs(answer.probabilities - probabilities).max()
-        if (answer.label == UNKNOWN) != (novelty_score > 0.5) and not example.blank:
+        if (answer.label == UNKNOWN) != (novelty_score > 0.5) and not example.extracted.blank:
             gap = max(gap, abs(novelty_score - 0.5))
         if not gap <= _TOLERANCE:
             raise OutputError(

@@ -1,24 +1,45 @@
-"""The SVM's optimization problem on a kernel matrix, whose cost ignores the features' width."""
+"""The SVM's problem with a weight for each row, whose cost ignores the features' width."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgescene.core.arrays import Features
+from edgescene.core.arrays import Features, Indices
+from edgescene.export.recipe import Kernel
 from edgescene.export.svm import _gram
+from edgescene.export.svm.kernels import gram_matrix
+from edgescene.export.svm.primal import Solution
 
-_FLAT_ENOUGH = 0.03
-_MOST_SWEEPS = 200
+_TOLERANCE = 0.03  # of the largest gradient, where a margin is 1; LIBLINEAR's is 0.1
 
 
-def solve(gram: Features, classes: NDArray[np.intp], costs: Features, start: Features) -> Features:
-    """The problem of `hinge.solve`, by coordinate descent on its dual (Hsieh and others, 2008).
+class Dual:
+    """The problem of `Primal` on the kernel matrix, centred and with 1 added for the intercept."""
 
-    `start` and the result have shape (rows, labels), and the margins are `gram @ result`.
-    """
-    weights = np.array(start.T, order="C")
-    margins, random = weights @ gram, np.random.default_rng(0)
-    for _ in range(_MOST_SWEEPS):
-        order = random.permutation(np.flatnonzero(costs))
-        if _gram.sweep(gram, classes, costs, order, weights, margins) < _FLAT_ENOUGH:
-            break
-    return weights.T
+    def __init__(self, rows: Features, kernel: Kernel) -> None:
+        self._rows, self.unknowns = rows, len(rows)
+        self.supports = None if kernel == "linear" else rows
+        self._gram = gram_matrix(kernel, rows)
+        means = self._gram.mean(axis=1)
+        self._offsets = means.mean() + 1 - means
+        self._gram += self._offsets
+        self._gram -= means[:, None]
+
+    def solve(
+        self, classes: Indices, costs: Features, start: Features, max_iter: int | None = None
+    ) -> Solution:
+        """Solve as `Primal.solve` does, by coordinate descent (Hsieh and others, 2008)."""
+        weights = np.array(start.T, order="C")
+        margins, random = weights @ self._gram, np.random.default_rng(0)
+        for sweeps in range(1, (max_iter or 200) + 1):
+            order = random.permutation(np.flatnonzero(costs))
+            if _gram.sweep(self._gram, classes, costs, order, weights, margins) < _TOLERANCE:
+                return Solution(weights.T, sweeps, True)
+        return Solution(weights.T, sweeps, False)
+
+    def margins(self, weights: Features) -> Features:
+        """Return the training rows' margins, as (rows, classes)."""
+        return self._gram @ weights
+
+    def coefficients(self, weights: Features) -> tuple[Features, Features]:
+        """Return the weights of the features, or of the supports, and the intercepts."""
+        coef = weights - weights.mean(axis=0)
+        return self._rows.T @ coef if self.supports is None else coef, self._offsets @ weights

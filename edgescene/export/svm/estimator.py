@@ -1,124 +1,127 @@
-"""A one-against-all SVM, with a linear, RBF or histogram-intersection kernel."""
+"""The SVM as a scikit-learn estimator. `onnx_io.converters` makes it known to skl2onnx."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+import warnings
+from typing import Any, Self, get_args
 
 import numpy as np
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import Normalizer, StandardScaler
-from sklearn.svm import LinearSVC
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from edgescene.core.arrays import Features, Indices, Scores
-from edgescene.export.data.extraction import Example
 from edgescene.export.recipe import Kernel
-from edgescene.export.svm.forms import ROWS_AT_ONCE, form_for, parts
+from edgescene.export.svm.calibration import Calibration
+from edgescene.export.svm.dual import Dual
+from edgescene.export.svm.kernels import kernel_values
+from edgescene.export.svm.primal import Primal
 
-_VARIANCE_FLOOR = 0.1  # times the median of the units that vary; most sparse codes may not
+# These bound memory and time, and were not tuned: 5,000 rows make a kernel matrix of 100 MB.
+_MOST_EXACT_ROWS, _SAMPLED_SUPPORTS = 5000, 3000
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
-    """What is decided before any picture is seen.
+class SquaredHingeSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A one-against-all SVM with LinearSVC's loss, and a linear, RBF or intersection kernel.
+
+    It is made for rows of about unit length, such as `BlockScaler` gives.
+
+    Args:
+        C: the cost of a margin violation.
+        kernel: `linear`, `rbf` or `hik`. Beyond 5,000 rows the last two are approximated.
+        calibration: from margins to probabilities. Fit one to held-out margins with `calibrate`.
+        max_iter: the solver's limit. The default is 500 steps of L-BFGS, or 200 dual sweeps.
 
     Attributes:
-        widths: of each network's and descriptor's features. All get the same say.
-        awaited: descriptors whose features are yet to be added, as they need a dictionary.
-        balance: from 0, where each picture weighs the same, to 1, where each label does.
-        basis: (width, directions). A linear SVM is then fitted along these directions only.
+        coef_: (classes, features), or with a kernel (classes, supports). Two classes have two rows.
+        intercept_: (classes,).
+        support_vectors_: (supports, features), or None for the linear kernel.
+
+    >>> svm = SquaredHingeSVC().fit([[0, 1], [1, 0]], ["street", "kitchen"])
+    >>> svm.predict([[0.9, 0.2]]).tolist()
+    ['kitchen']
     """
 
-    labels: tuple[str, ...]
-    widths: tuple[int, ...]
-    kernel: Kernel = "linear"
-    awaited: tuple[str, ...] = ()
-    balance: float = 1.0
-    basis: Features | None = None
+    def __init__(
+        self,
+        C: float = 1.0,
+        kernel: Kernel = "linear",
+        calibration: Calibration | None = None,
+        max_iter: int | None = None,
+    ) -> None:
+        self.C, self.kernel, self.calibration, self.max_iter = C, kernel, calibration, max_iter
 
-    def classes(self, examples: Sequence[Example]) -> Indices:
-        index = {label: position for position, label in enumerate(self.labels)}
-        return np.array([index[example.label] for example in examples], np.intp)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to rows (samples, features). A weight multiplies its row's cost."""
+        if self.kernel not in get_args(Kernel) or not self.C > 0:
+            raise ValueError(f"C must be above 0 and kernel one of {get_args(Kernel)}: {self}")
+        rows, y = validate_data(self, X, y, dtype=np.float32, order="C", copy=True)
+        check_classification_targets(y)
+        weights = _check_sample_weight(sample_weight, rows, ensure_non_negative=True)
+        names, classes = np.unique(y, return_inverse=True)
+        if len(names) < 2:
+            raise ValueError("an SVM needs at least two classes, and y has one class")
+        return self.fit_problem(pose(rows, self.kernel), names, classes, weights)
 
+    def fit_problem(
+        self,
+        problem: Primal | Dual,
+        names: NDArray[Any],
+        classes: Indices,
+        sample_weight: Scores,
+        start: Features | None = None,
+    ) -> Self:
+        """Fit to rows that `pose` has prepared, so that many fits can share one kernel matrix.
 
-class Problem:
-    """A training set, prepared once to be solved for one C and one split after another."""
-
-    def __init__(self, examples: Sequence[Example], design: Design) -> None:
-        self._design, self._classes = design, design.classes(examples)
-        self._seen = np.array([len(example.seen) for example in examples])
-        self._lengths = self._seen + [len(example.copies) for example in examples]
-        self._firsts = self._lengths.cumsum() - self._lengths
-        self._shares = np.concatenate([*map(_shares, examples)])
-        self._starts: dict[bytes, Features] = {}
-        self._latest: dict[float, Features] = {}  # by C
-
-        rows = np.concatenate([each for e in examples for each in (e.seen, e.copies)])
-        self._steps = _scaling(rows, design)
-        for part in parts(rows):
-            part[:] = make_pipeline(*self._steps).transform(part)
-        basis = None if design.basis is None else design.basis * self._steps[0].scale_[:, None]
-        self._form = form_for(rows, self._firsts, design.kernel, basis)
-
-    def solve(self, c: float) -> Pipeline:
-        solution = self._solution(c, np.arange(len(self._classes)), self._latest.get(c))
-        steps, weights, intercepts = self._form.decision(solution)
-        svm, labels = LinearSVC(C=c), len(intercepts)
-        kept = slice(1 if labels == 2 else 0, None)  # of two labels, scikit-learn scores the second
-        svm.coef_, svm.intercept_ = weights.T[kept], intercepts[kept]
-        svm.classes_, svm.n_features_in_ = np.arange(labels), len(weights)
-        return make_pipeline(*self._steps, *steps, svm)
-
-    def held_out(self, c: float, rest: Indices, held: Indices) -> Scores:
-        """The margins of some examples, by an SVM that has learnt from the rest."""
-        # The last C's solution is a good start, but another split's has seen what is held out.
-        solution = self._solution(c, rest, self._starts.get(split := rest.tobytes()))
-        self._starts[split] = self._latest[c] = solution
-        scores = self._form.margins(solution)
-        return np.array(
-            [scores[self._firsts[at] :][: self._seen[at]].mean(axis=0) for at in held], float
-        )
-
-    def _solution(self, c: float, taught: Indices, start: Features | None) -> Features:
-        weights, classes = np.zeros(len(self._classes)), self._classes[taught]
-        weights[taught] = np.bincount(classes)[classes] ** -float(self._design.balance)
-        costs = c * (weights / weights[taught].mean()).repeat(self._lengths) * self._shares
+        `classes` are indices into `names`, and `start` is an earlier solution of `problem`.
+        """
         if start is None:
-            start = np.zeros((self._form.unknowns, len(self._design.labels)), np.float32)
-        classes = self._classes.repeat(self._lengths)
-        return self._form.solve(classes, costs.astype(np.float32), start)
+            start = np.zeros((problem.unknowns, len(names)), np.float32)
+        costs = (self.C * sample_weight).astype(np.float32)
+        weights, self.n_iter_, converged = problem.solve(classes, costs, start, self.max_iter)
+        if not converged:
+            message = f"the SVM did not converge in {self.n_iter_} iterations; try a smaller C"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        coef, self.intercept_ = problem.coefficients(weights)
+        self.classes_, self.coef_, self.support_vectors_ = names, coef.T, problem.supports
+        self.n_features_in_ = len(coef) if problem.supports is None else problem.supports.shape[1]
+        return self
+
+    def margins(self, X: ArrayLike) -> Scores:
+        """Return each class's margin against the rest, as (samples, classes) even for two."""
+        check_is_fitted(self)
+        rows = values = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        if self.support_vectors_ is not None:
+            values = kernel_values(self.kernel, rows, self.support_vectors_).astype(rows.dtype)
+        return np.asarray(values @ self.coef_.T + self.intercept_)
+
+    def decision_function(self, X: ArrayLike) -> Scores:
+        """Return the margins. Of two classes only the second's, as is usual in scikit-learn."""
+        margins = self.margins(X)
+        return (margins[:, 1] - margins[:, 0]) / 2 if margins.shape[1] == 2 else margins
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the class with the largest margin, for each row."""
+        best = self.margins(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def predict_proba(self, X: ArrayLike) -> Scores:
+        """Return calibrated probabilities, as (samples, classes)."""
+        return (self.calibration or Calibration())(self.margins(X))
 
 
-def margins(svm: Pipeline, examples: Sequence[Example]) -> Scores:
-    """(examples, labels), each the mean over its views."""
-    means = []
-    for first in range(0, len(examples), ROWS_AT_ONCE):
-        seen = [example.seen for example in examples[first : first + ROWS_AT_ONCE]]
-        scores, counts = svm.decision_function(np.concatenate(seen)), np.array([*map(len, seen)])
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        means.append(np.add.reduceat(scores, counts.cumsum() - counts) / counts[:, None])
-    return np.concatenate(means)
+def pose(rows: Features, kernel: Kernel, originals: Indices | None = None) -> Primal | Dual:
+    """Prepare the form of the problem that is cheaper to solve. It may change `rows`.
 
-
-def _shares(example: Example) -> Scores:
-    """Of the picture's weight, for each of its rows. What is seen counts as two copies."""
-    seen, copies = len(example.seen), len(example.copies)
-    return np.array([2 / seen / (2 + copies)] * seen + [1 / (2 + copies)] * copies)
-
-
-def _spread(variances: Scores) -> Scores:
-    """A unit that is all but silent on a few pictures must not swamp the rest when it fires."""
-    usual = np.median(variances[variances > 0]) if variances.any() else 0
-    return np.asarray(np.sqrt(variances + _VARIANCE_FLOOR * usual + 1e-12))
-
-
-def _scaling(rows: Features, design: Design) -> list[StandardScaler | Normalizer]:
-    scaler = StandardScaler()
-    for part in parts(rows):
-        scaler.partial_fit(part)
-    blocks = np.split(scaler.var_, np.cumsum(design.widths)[:-1])
-    spread = np.concatenate([*map(_spread, blocks)])
-    widths = np.repeat(design.widths, design.widths)
-    if design.kernel == "hik":  # an intersection needs amounts, which start at zero
-        scaler.mean_, scaler.scale_ = rows.min(axis=0), spread * widths * len(blocks)
-        return [scaler]
-    scaler.scale_ = spread * np.sqrt(widths)
-    return [scaler, Normalizer().fit(rows[:1])]
+    Where support vectors must be sampled, the rows at `originals` come before augmented ones.
+    """
+    if kernel == "linear":
+        return Dual(rows, kernel) if len(rows) < rows.shape[1] / 2 else Primal(rows)
+    if len(rows) <= _MOST_EXACT_ROWS:
+        return Dual(rows, kernel)
+    everything = np.arange(len(rows))
+    originals = everything if originals is None else originals
+    order = np.concatenate([originals, np.setdiff1d(everything, originals)])
+    step = math.ceil(len(originals) / _SAMPLED_SUPPORTS)
+    return Primal(rows, kernel, rows[order[::step][:_SAMPLED_SUPPORTS]])

@@ -17,18 +17,28 @@ _SAME_PICTURE = 0.9  # cosine between features, about their mean
 _BLOCK = 2000
 
 
+class Split(NamedTuple):
+    """Indices of the examples to train on, and of those to score."""
+
+    train: Indices
+    held_out: Indices
+
+
 class Folds(NamedTuple):
+    """Each example's fold, and the labels that had only one group, which was split by time."""
+
     of_example: Indices
-    # Labels that have only one recording or one picture's copies, and so were split by time.
     split_by_time: list[str]
 
-    def splits(self) -> Iterator[tuple[Indices, Indices]]:
-        """What to train on, and what is held out."""
-        for fold in np.unique(self.of_example):
-            yield np.flatnonzero(self.of_example != fold), np.flatnonzero(self.of_example == fold)
+    def splits(self, enough: int | None = None) -> list[Split]:
+        """Return a split for each fold, or the first that together hold out `enough` examples."""
+        folds, sizes = np.unique(self.of_example, return_counts=True)
+        needed = folds[sizes.cumsum() - sizes < (enough or sizes.sum())] if len(folds) > 1 else []
+        masks = [self.of_example == fold for fold in needed]
+        return [Split(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
 
 
-def deal_folds(examples: Sequence[Example], seed: int) -> Folds:
+def stratified_group_folds(examples: Sequence[Example], seed: int) -> Folds:
     """`examples` of one recording are in the order of time."""
     labels, classes = np.unique([example.label for example in examples], return_inverse=True)
     members = [np.flatnonzero(classes == index) for index in range(len(labels))]
@@ -57,9 +67,7 @@ def _groups(examples: Sequence[Example], members: list[Indices]) -> Indices:
         (index, first_of.setdefault(example.source.recording(), index))
         for index, example in enumerate(examples)
     ]
-    features = np.array(
-        [e.seen.mean(axis=0) if e.signature is None else e.signature for e in examples]
-    )
+    features = np.array([example.embedding for example in examples])
     features -= features.mean(axis=0)
     normalize(features, copy=False)
     for own in members:

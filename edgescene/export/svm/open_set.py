@@ -11,60 +11,65 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
-from edgescene.core.arrays import Features, Scores
+from edgescene.core.arrays import Features, Indices, Scores
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.estimator import Design
+from edgescene.export.svm.trainer import SvmConfig
 
-# From the likeness of an untaught scene to that of a taught one.
-_WAY_WHEN_FLATTERED, _LONGEST_WAY = 0.25, 0.7
+# The highest threshold, where 0 is an untaught scene's typical cosine and 1 a taught one's.
+# Both were set by eye.
+_CEILING, _CEILING_IF_CORRELATED = 0.7, 0.25
 
 
 class Novelty(NamedTuple):
+    """An open-set detector by the cosine with the nearest label's centre."""
+
     scale: Features  # (width,), which gives each network's features the same length
     centres: Features  # (labels, width), of unit length
     threshold: float = -2.0  # a cosine; the default lets everything pass
     softness: float = 0.01
 
     @classmethod
-    def of(cls, examples: Sequence[Example], design: Design) -> Self:
+    def fit(cls, examples: Sequence[Example], config: SvmConfig) -> Self:
+        """Find the labels' centres. The threshold is left for `tuned`."""
         sample = _means(examples[:: len(examples) // 500 + 1])
-        blocks = np.split(sample, np.cumsum(design.widths)[:-1], axis=1)
-        scale = np.repeat([1 / (np.linalg.norm(each) + 1e-9) for each in blocks], design.widths)
-        centres = np.zeros((len(design.labels), len(scale)))
-        for example, label in zip(examples, design.classes(examples), strict=True):
-            row = example.seen.mean(axis=0) * scale
+        blocks = np.split(sample, np.cumsum(config.widths)[:-1], axis=1)
+        scale = np.repeat([1 / (np.linalg.norm(block) + 1e-9) for block in blocks], config.widths)
+        centres = np.zeros((len(config.labels), len(scale)))
+        for example, label in zip(examples, config.classes(examples), strict=True):
+            row = example.features.mean(axis=0) * scale
             centres[label] += row / (np.linalg.norm(row) + 1e-12)
         return cls(scale.astype(np.float32), normalize(centres).astype(np.float32))
 
-    def likeness(self, examples: Sequence[Example]) -> Scores:
-        """(examples, labels): the cosine with each centre."""
+    def cosines(self, examples: Sequence[Example]) -> Scores:
+        """Return the cosine with each centre, as (examples, labels)."""
         return np.asarray(normalize(_means(examples) * self.scale) @ self.centres.T)
 
+    def is_novel(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
+        """Say of each example whether it is `unknown`."""
+        return np.asarray(self.cosines(examples).max(axis=1) < self.threshold)
+
     def novelty_score(self, examples: Sequence[Example]) -> Scores:
-        """From 0 to 1. Above a half, the scene is unknown."""
-        return np.asarray(
-            expit((self.threshold - self.likeness(examples).max(axis=1)) / self.softness)
-        )
+        """Return a score from 0 to 1 for each example, which is a half at the threshold."""
+        shortfall = self.threshold - self.cosines(examples).max(axis=1)
+        return np.asarray(expit(shortfall / self.softness))
 
-    def tuned(
-        self, likeness: Scores, classes: NDArray[np.intp], rejected: float, flattering: bool
-    ) -> Self:
-        """With the threshold that rejects this share of held-out pictures.
+    def tuned(self, cosines: Scores, classes: Indices, rejected: float, correlated: bool) -> Self:
+        """Return a copy with the threshold that rejects this share of held-out pictures.
 
-        Held-out frames of the same recording are `flattering`: another day's will be less alike.
+        Held-out frames of the same recording are `correlated`: another day's will be less alike.
         The threshold then stays near what one taught place scores with the others' centres.
         """
-        best = likeness.max(axis=1)
-        others = np.where(np.eye(likeness.shape[1], dtype=bool)[classes], -1, likeness).max(axis=1)
-        usual, untaught = np.median(best), np.median(others)
+        best = cosines.max(axis=1)
+        others = np.where(np.eye(cosines.shape[1], dtype=bool)[classes], -1, cosines).max(axis=1)
+        taught, untaught = np.median(best), np.median(others)
         # The k-th lowest of n leaves k / (n + 1) of new pictures below it.
         threshold = np.quantile(best, rejected, method="weibull")
-        share = _WAY_WHEN_FLATTERED if flattering or len(best) * rejected < 1 else _LONGEST_WAY
-        threshold = min(threshold, untaught + share * (usual - untaught))
+        ceiling = _CEILING_IF_CORRELATED if correlated or len(best) * rejected < 1 else _CEILING
+        threshold = min(threshold, untaught + ceiling * (taught - untaught))
         return self._replace(
-            threshold=float(threshold), softness=float(max(usual - threshold, 0.01) / 4)
+            threshold=float(threshold), softness=float(max(taught - threshold, 0.01) / 4)
         )
 
 
 def _means(examples: Sequence[Example]) -> Features:
-    return np.array([example.seen.mean(axis=0) for example in examples])
+    return np.array([example.features.mean(axis=0) for example in examples])

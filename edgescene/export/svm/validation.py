@@ -1,4 +1,4 @@
-"""Cross-validation. Dictionaries, scaling, C and calibration are all fitted inside the fold."""
+"""Cross-validation. Codebooks, scaling, C and calibration are all fitted inside the fold."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,15 +10,15 @@ from edgescene.core.arrays import Indices, Scores
 from edgescene.export.data.encoding import Encoding
 from edgescene.export.data.extraction import Example, Progress
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.estimator import Design
-from edgescene.export.svm.folds import FOLDS, Folds, deal_folds
-from edgescene.export.svm.selection import enough, pick, train
+from edgescene.export.svm.folds import FOLDS, Folds, Split, stratified_group_folds
+from edgescene.export.svm.selection import pick, train
+from edgescene.export.svm.trainer import SvmConfig
 
 HELD_OUT = "the data's own valid and test parts"
 
 
 class Answers(NamedTuple):
-    """What was said of examples that the classifier had not seen."""
+    """Predictions for examples that the classifier was not trained on."""
 
     examples: list[Example]
     probabilities: Scores  # (examples, labels)
@@ -30,47 +30,48 @@ class Answers(NamedTuple):
 def cross_validate(
     examples: Sequence[Example],
     versions: Sequence[Sequence[Example]],
-    design: Design,
+    config: SvmConfig,
     recipe: Recipe,
     threads: int,
     progress: Progress,
-    wanted: int | None = None,
+    enough: int | None = None,
 ) -> list[Answers]:
-    """Train on `examples`, and answer for each of their `versions`, such as distorted ones.
+    """Train on `examples`, and predict for each of their `versions`, such as distorted ones.
 
-    With `wanted`, folds stop once so many examples have been held out. A data set that is split
-    already is trained on its train part, and answered for on the rest.
+    Folds stop once `enough` examples have been held out. A data set that is split already is
+    trained on its train part, and predicted for on the rest.
     """
 
-    def answered(rest: Indices, held: Indices) -> list[tuple[Scores, Scores]]:
-        encoding = Encoding.learn(pick(examples, rest), design, recipe.seed)
-        classifier = train(encoding.apply(pick(examples, rest), threads), encoding.design, recipe)
-        tests = (encoding.apply(pick(version, held), threads) for version in versions)
-        return [(classifier.probabilities(t), classifier.novelty.novelty_score(t)) for t in tests]
+    def predict(split: Split) -> list[tuple[Scores, NDArray[np.bool_]]]:
+        taught = pick(examples, split.train)
+        encoding = Encoding.fit(taught, config, recipe.seed)
+        classifier = train(encoding.apply(taught, threads), encoding.config, recipe)
+        tests = (encoding.apply(pick(version, split.held_out), threads) for version in versions)
+        return [(classifier.probabilities(t), classifier.novelty.is_novel(t)) for t in tests]
 
     is_held_out = np.array([example.source.held_out for example in examples])
     if is_held_out.any():
-        splits = [(np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out))]
+        splits = [Split(np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out))]
         parts, method = np.arange(len(examples)) % FOLDS, HELD_OUT
     else:
-        folds = deal_folds(examples, recipe.seed)
-        splits = enough(folds, wanted or len(examples))
+        folds = stratified_group_folds(examples, recipe.seed)
+        splits = folds.splits(enough)
         parts, method = folds.of_example, _method(folds, len(splits))
     by_fold = []
     for done, split in enumerate(splits):
         progress("Scoring" if is_held_out.any() else "Cross-validating", done / len(splits))
-        by_fold.append(answered(*split))
+        by_fold.append(predict(split))
 
-    held = np.concatenate([held for _, held in splits])
+    held_out = np.concatenate([split.held_out for split in splits])
     return [
         Answers(
-            pick(version, held),
-            np.concatenate([probabilities for probabilities, _ in said]),
-            np.concatenate([novelty_score > 0.5 for _, novelty_score in said]),
-            parts[held],
+            pick(version, held_out),
+            np.concatenate([probabilities for probabilities, _ in predictions]),
+            np.concatenate([unknown for _, unknown in predictions]),
+            parts[held_out],
             method,
         )
-        for version, *said in zip(versions, *by_fold, strict=True)
+        for version, *predictions in zip(versions, *by_fold, strict=True)
     ]
 
 

@@ -1,0 +1,84 @@
+"""skl2onnx's converters for `BlockScaler` and `SquaredHingeSVC`. Importing this registers them.
+
+The SVM's graph gives each row's label and probabilities. It has two options:
+
+- `raw_scores`: in place of probabilities, give the logits whose softmax they are.
+- `mean_of_rows`: the rows are views of one picture, and get one answer from their mean margins.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from skl2onnx import update_registered_converter
+from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType
+from sklearn.utils.extmath import row_norms
+
+from edgescene.export.onnx_io.builder import OPSET, Builder, rename
+from edgescene.export.svm.calibration import Calibration
+from edgescene.export.svm.estimator import SquaredHingeSVC
+from edgescene.export.svm.scaler import BlockScaler
+
+
+def _scaler_shape(operator: Any) -> None:
+    operator.outputs[0].type = FloatTensorType([None, operator.raw_operator.n_features_in_])
+
+
+def _convert_scaler(scope: Any, operator: Any, container: Any) -> None:
+    scaler, add = operator.raw_operator, Builder(onnx.GraphProto(), operator.onnx_name)
+    # This cannot be folded into the SVM's weights, because each row's length comes between.
+    rows = add("Mul", add("Sub", operator.inputs[0].full_name, scaler.offset_), 1 / scaler.scale_)
+    rows = rows if scaler.histograms else add("LpNormalization", rows, axis=1)
+    _hand_over(add.graph, [rows], operator, container)
+
+
+def _svm_shape(operator: Any) -> None:
+    classes = operator.raw_operator.classes_
+    label_type = StringTensorType if classes.dtype.kind in "OU" else Int64TensorType
+    operator.outputs[0].type = label_type([None])
+    operator.outputs[1].type = FloatTensorType([None, len(classes)])
+
+
+def _convert_svm(scope: Any, operator: Any, container: Any) -> None:
+    svm, add = operator.raw_operator, Builder(onnx.GraphProto(), operator.onnx_name)
+    options = container.get_options(svm, {"raw_scores": False, "mean_of_rows": False})
+    rows, supports = operator.inputs[0].full_name, svm.support_vectors_
+    if svm.kernel == "rbf":
+        products = add("Gemm", rows, supports, -row_norms(supports, squared=True) / 2, transB=1)
+        rows = add("Exp", add("Sub", products, add("Mul", add("ReduceSumSquare", rows, [1]), 0.5)))
+    elif svm.kernel == "hik":
+        rows = add("ReduceSum", add("Min", add("Unsqueeze", rows, [1]), supports), [2], keepdims=0)
+    # The calibration is folded into the weights, and negated: log(sigmoid(z)) = -softplus(-z)
+    # holds up when every margin is far below zero.
+    slope, offset = svm.calibration or Calibration()
+    minus_z = add("Gemm", rows, -slope * svm.coef_, -slope * svm.intercept_ - offset, transB=1)
+    minus_z = add("ReduceMean", minus_z, [0]) if options["mean_of_rows"] else minus_z
+    logits = add("Neg", add("Softplus", minus_z))
+    names = svm.classes_.astype(object if svm.classes_.dtype.kind in "OU" else np.int64)
+    label = add("Gather", names, add("ArgMin", minus_z, axis=1, keepdims=0))
+    scores = logits if options["raw_scores"] else add("Softmax", logits, axis=1)
+    _hand_over(add.graph, [label, scores], operator, container)
+
+
+def _hand_over(graph: onnx.GraphProto, results: list[str], operator: Any, container: Any) -> None:
+    """Move a graph into skl2onnx's container, with `results` as the operator's outputs."""
+    for result, output in zip(results, operator.outputs, strict=True):
+        rename(graph, result, output.full_name)
+    for tensor in graph.initializer:
+        content = [*tensor.string_data] or tensor  # it would give a tensor of strings raw data
+        container.add_initializer(tensor.name, tensor.data_type, tensor.dims, content)
+    for node in graph.node:
+        attributes = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+        container.add_node(
+            node.op_type, [*node.input], [*node.output], "", OPSET, node.name, **attributes
+        )
+
+
+update_registered_converter(BlockScaler, "EdgesceneScaler", _scaler_shape, _convert_scaler)
+update_registered_converter(
+    SquaredHingeSVC,
+    "EdgesceneSVC",
+    _svm_shape,
+    _convert_svm,
+    options={"raw_scores": [True, False], "mean_of_rows": [True, False]},
+)
