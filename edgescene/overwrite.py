@@ -12,36 +12,31 @@ from edgescene.sources.discovery import has_media_name
 from edgescene.util.atomic import cannot_write
 
 _START = 4096  # bytes that tell what a file is
-_PLACEHOLDER = re.compile(rb"[^\n]{0,40}\n?")  # such as `echo > results.csv` leaves
 # One of our subtitles: a label on one line. Speech has sentences, and often two lines.
 _CUE = rb"(?:\d+\n)?\d\d+:\d\d:\d\d[,.]\d{3} --> [\d:,.]+\n[^\n]*[^\n\r.,!?]\n\n"
 
 
 class OutputKind(NamedTuple):
-    """What a command writes, by which it knows its own earlier output."""
+    """A kind of output, and the start of a file by which a command knows its own earlier one."""
 
     name: str
-    suffixes: tuple[str, ...]
     start: re.Pattern[bytes]
 
 
-MODEL = OutputKind(
-    "an edgescene model", (".edgescene",), re.compile(rb"PK\x03\x04.{26}manifest\.json", re.DOTALL)
-)
+MODEL = OutputKind("an edgescene model", re.compile(rb"PK\x03\x04.{26}manifest\.json", re.DOTALL))
 REPORT = OutputKind(
     "a report by edgescene",
-    (".html", ".htm"),
     re.compile(rb'<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-'),
 )
 RESULTS = OutputKind(
     "edgescene's results",
-    (".csv", ".jsonl", ".ndjson", ".json", ".srt", ".vtt", ".ffmeta", ".otio", *REPORT.suffixes),
     re.compile(
         b"|".join(
             [
                 rb"label +confidence +setting ",
                 rb"source,start,end,label,confidence,setting,complete,roll\r?\n",
                 rb'(\[\s*)?\{"source": .*"label": .*"confidence": |\[\]\n\Z',
+                # Nothing but such cues, up to the end or through most of what is read.
                 rb"(?:WEBVTT\n\n)?(?:" + _CUE + rb")*(?:\Z|(?<=(?s:.){3500}))",
                 rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
                 rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
@@ -85,7 +80,7 @@ class Guard:
         raise OverwriteError(f"{path}: {what} would be overwritten; choose another name{other_way}")
 
     def free_name(self, path: Path) -> Path:
-        """For a name that we chose: itself if it may be written, or else `name_2`, `name_3`..."""
+        """Return a name that we chose if it may be written, or else `name_2`, `name_3`, etc."""
         numbered = (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
         return next(filter(self._is_free, itertools.chain([path], numbered)))
 
@@ -101,13 +96,9 @@ def _is_replaceable(path: Path, kind: OutputKind | None) -> bool:
             start = file.read(_START)
     except OSError as error:
         raise cannot_write(path, error) from error
-    if not start:
-        return True  # as mktemp leaves it
-    target = path.resolve()
-    if kind is None or has_media_name(target):
-        return False
-    is_placeholder = target.suffix.lower() in kind.suffixes and _PLACEHOLDER.fullmatch(start)
-    return bool(is_placeholder or kind.start.match(start))
+    if start in (b"", b"\n"):
+        return True  # as `mktemp` and `echo >` leave it
+    return bool(kind and kind.start.match(start) and not has_media_name(path.resolve()))
 
 
 def _file_id(path: Path) -> tuple[int, int]:

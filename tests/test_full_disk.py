@@ -12,8 +12,8 @@ pytestmark = pytest.mark.system
 @pytest.mark.parametrize(
     "command",
     [
-        "export --data data --copies 0 --output old.edgescene",
-        "classify data --output old.html",
+        "export --data data --copies 0 --overwrite --output old.edgescene",
+        "classify data --overwrite --output old.html",
         "classify CLIP --overwrite --annotate old.mp4",
         "normalize --overwrite data/a/0.jpg old.png",
     ],

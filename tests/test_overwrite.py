@@ -5,12 +5,17 @@ import pytest
 from edgescene.errors import OverwriteError
 from edgescene.model.archive import BUILTIN
 from edgescene.overwrite import MODEL, RESULTS, Guard
+from tests.support import edgescene
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("notes.txt", b"mine"),
+        ("notes.csv", b"buy milk\n"),
+        ("config.json", b'{"door": 4}'),
+        ("todo.html", b"<p>call Ann"),
+        ("mine.edgescene", b"see the other disk\n"),
         ("labels.csv", b"file,label\na.jpg,hall\n"),
         ("film.srt", b"1\n00:00:01,000 --> 00:00:02,000\nWho is there?\n\n"),
         ("index.html", b"<!doctype html>\n<title>Home</title>\n"),
@@ -28,6 +33,13 @@ def test_a_users_file_stays_under_any_name(tmp_path, name, content):
             Guard(overwrite=True).check(path, kind)
             with pytest.raises(OverwriteError, match="an input"):
                 Guard([tmp_path / name], overwrite=True).check(path, kind)
+
+
+@pytest.mark.parametrize("content", ["", "\n"])
+def test_an_empty_file_is_replaced(tmp_path, photo, content):
+    (output := tmp_path / "results.csv").write_text(content)
+    assert edgescene("classify", photo, "--output", output).returncode == 0
+    assert output.read_text().startswith("source,start,end,")
 
 
 def test_only_a_model_replaces_a_model(tmp_path):

@@ -85,7 +85,7 @@ def evaluate(
     if report:
         inputs = [*filter(None, [recipe_file, model_file]), *recipe.inputs]
         Guard(inputs, overwrite).check(report, REPORT)
-        if report.suffix.lower() not in ("", *REPORT.suffixes):
+        if report.suffix.lower() not in ("", ".html", ".htm"):
             wrong_usage(f"{report}: a report is HTML; end the name in .html, or use --format json")
 
     with ExitStack() as stack:

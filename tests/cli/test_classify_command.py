@@ -12,6 +12,8 @@ import pytest
 
 from tests.support import COMMAND, edgescene, only_message, records
 
+EARLIER_RESULTS = "source,start,end,label,confidence,setting,complete,roll\n"
+
 
 def test_json_lines(photo, clip, palace, flower):
     result = edgescene("classify", photo, clip, "--format", "jsonl")
@@ -82,13 +84,13 @@ def test_an_input_is_never_overwritten(photo, tmp_path, output):
 
 
 def test_a_run_without_results_keeps_the_old_output(tmp_path):
-    (tmp_path / "out.csv").write_text("old")
+    (tmp_path / "out.csv").write_text(EARLIER_RESULTS)
     assert edgescene("classify", "absent.jpg", "--output", tmp_path / "out.csv").returncode == 1
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [EARLIER_RESULTS]
 
 
 def test_a_terminated_run_keeps_the_old_output(photo, tmp_path):
-    (tmp_path / "out.csv").write_text("old")
+    (tmp_path / "out.csv").write_text(EARLIER_RESULTS)
     arguments = ["classify", *[photo.name] * 3000, "--output", "out.csv"]
     with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path) as process:
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
@@ -96,7 +98,7 @@ def test_a_terminated_run_keeps_the_old_output(photo, tmp_path):
         process.send_signal(signal.SIGTERM)
     assert process.returncode != 0
     assert {path.name for path in tmp_path.iterdir()} == {".out.csv.resume", "out.csv", "photo.jpg"}
-    assert (tmp_path / "out.csv").read_text() == "old"
+    assert (tmp_path / "out.csv").read_text() == EARLIER_RESULTS
 
 
 def test_output_that_cannot_be_written(photo, tmp_path):
