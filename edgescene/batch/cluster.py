@@ -1,50 +1,36 @@
-"""Files on a Dask cluster. Its workers need edgescene, and the files at the same paths."""
+"""Classifying on a Dask cluster, whose workers need edgescene and the files at the same paths."""
 
-import functools
 import logging
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from distributed import Client, KilledWorker
 
-from edgescene.batch.job import Job, Outcome
-from edgescene.batch.journal import Journal
+from edgescene.batch.job import Job, Outcome, Outcomes, Progress
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import Model
-from edgescene.util.parallel import Pending, in_order
+from edgescene.util.parallel import in_order
 
 log = logging.getLogger(__name__)
 
-_AHEAD = 2000
+_AHEAD = 2000  # files that the scheduler holds at once
 _latest: dict[str, Model] = {}  # on a worker: the model of the job that it last worked for
 
 
-def run_on_cluster(
-    address: str,
-    job: Job,
-    files: Sequence[Path],
-    journal: Journal,
-    progress: Callable[[float], None],
-) -> Generator[Outcome, None, None]:
-    """An outcome for each file, in order. The files of a worker that dies go to another."""
+def run_on_cluster(address: str, job: Job, files: Sequence[Path], progress: Progress) -> Outcomes:
+    """Yield an outcome for each file, in order. The files of a worker that dies go to another."""
     try:
         with Client(address, timeout=10, set_as_default=False) as client:
             # As a task and not as scattered data, which would be lost with its worker.
-            shared, identity = client.submit(_Parcel(job).opened), job.identity()
-
-            def started() -> Iterator[Pending[Outcome]]:
-                for path in files:
-                    key = journal.key(path)
-                    if (known := journal.recall(key)) is not None:
-                        yield _Known(known)
-                    else:
-                        future = client.submit(_run, shared, identity, path.absolute(), pure=False)
-                        yield _Remote(future, path, functools.partial(journal.note, key))
-
-            for done, outcome in enumerate(in_order(started(), _AHEAD), 1):
+            shared, identity = client.submit(_OpaqueJob(job).get), job.identity()
+            tasks = (
+                _Task(client.submit(_run, shared, identity, path.absolute(), pure=False), path)
+                for path in files
+            )
+            for done, outcome in enumerate(in_order(tasks, _AHEAD), 1):
                 progress(done / len(files))
                 yield outcome
     except (OSError, ValueError, CancelledError) as error:
@@ -54,38 +40,28 @@ def run_on_cluster(
         ) from error
 
 
-class _Parcel:
+class _OpaqueJob:
     """Keeps Dask from searching the job for futures."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
 
-    def opened(self) -> Job:
+    def get(self) -> Job:
         return self._job
 
 
-class _Known(NamedTuple):
-    outcome: Outcome
-
-    def result(self) -> Outcome:
-        return self.outcome
-
-
-class _Remote(NamedTuple):
+class _Task(NamedTuple):
     future: Any
     path: Path
-    note: Callable[[Outcome], None]
 
     def result(self) -> Outcome:
         try:
-            (records, fault), messages = self.future.result()
+            outcome, messages = self.future.result()
         except KilledWorker:
-            return Outcome([], f"{self.path}: every worker that tried it died; classify it alone")
+            return Outcome(None, f"{self.path}: every worker that tried it died; classify it alone")
         for message in messages:
             log.warning("%s", message)
-        outcome = Outcome([record | {"source": str(self.path)} for record in records], fault)
-        self.note(outcome)
-        return outcome
+        return Outcome(*outcome)
 
 
 class _Messages(logging.Handler):
@@ -104,7 +80,7 @@ class _Messages(logging.Handler):
 def _run(job: Job, identity: str, path: Path) -> tuple[Outcome, list[str]]:
     if (model := _latest.get(identity)) is None:
         _latest.clear()
-        model = _latest[identity] = job.model()
+        model = _latest[identity] = job.load_model()
     logger = logging.getLogger("edgescene")
     logger.addHandler(messages := _Messages())
     try:

@@ -1,11 +1,12 @@
 """The paths that a user gives, as files."""
 
+import logging
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,47 +15,77 @@ from edgescene.sources.discovery import PassedOver, find_media
 
 STANDARD_INPUT = Path("-")
 _LARGEST_FRAME = 2**24  # bytes
-_JOINT = re.compile(rb"\xff\xd9\0*\xff\xd8\xff")
-_LISTING = re.compile(rb"\xff\xe2..MPF\0|http://ns.adobe.com/xap/", re.DOTALL)
+_JPEG_AFTER_JPEG = re.compile(rb"\xff\xd9\0*\xff\xd8\xff")
+_MPF_OR_XMP = re.compile(rb"\xff\xe2..MPF\0|http://ns.adobe.com/xap/", re.DOTALL)
 
 
 class Inputs(NamedTuple):
-    found: list[Path | InputError]  # in order; a folder that cannot be used stands as its error
-    piped: Path | None  # the copy of standard input
+    """The files of a run.
+
+    Attributes:
+        found: in order. A folder that cannot be used stands as its error.
+        piped: the temporary copy of standard input.
+        passed_over: the folders' other entries.
+    """
+
+    found: list[Path | InputError]
+    piped: Path | None
     passed_over: PassedOver
 
     @property
     def files(self) -> list[Path]:
-        return [each for each in self.found if isinstance(each, Path)]
+        """The paths among `found`."""
+        return [path for path in self.found if isinstance(path, Path)]
 
     def named(self, text: str) -> str:
-        """`text` with standard input called `-`, and not by the name of its copy."""
+        """Return `text` with standard input called `-`, and not by the name of its copy."""
         return text.replace(str(self.piped), str(STANDARD_INPUT)) if self.piped else text
 
     def file_of(self, source: str) -> Path:
-        """Where to read what a record calls its `source`."""
+        """Return where to read what a result calls its `source`."""
         return self.piped if self.piped and Path(source) == STANDARD_INPUT else Path(source)
 
 
 @contextmanager
 def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
-    """Standard input becomes a file for so long, since an MP4 may keep its index at the end."""
+    """Find the pictures and videos under some paths, for the length of a `with` block.
+
+    Standard input is copied to a file, since an MP4 may keep its index at the end.
+    """
     if STANDARD_INPUT not in paths:
         others = PassedOver()
-        yield Inputs([each for path in paths for each in find_media(path, others)], None, others)
+        yield Inputs([file for path in paths for file in find_media(path, others)], None, others)
         return
     with tempfile.TemporaryDirectory() as folder:
         with (piped := Path(folder, "stdin")).open("wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
-        if _is_jpeg_after_jpeg(piped):
+        if _holds_motion_jpeg(piped):
             piped = piped.rename(piped.with_suffix(".mjpeg"))
-        with inputs_of([piped if each == STANDARD_INPUT else each for each in paths]) as inputs:
-            yield inputs._replace(piped=piped)
+        with (
+            inputs_of([piped if path == STANDARD_INPUT else path for path in paths]) as found,
+            _renaming_in_messages(inputs := found._replace(piped=piped)),
+        ):
+            yield inputs
 
 
-def _is_jpeg_after_jpeg(path: Path) -> bool:
-    """Motion JPEG. A phone also appends pictures to a photograph, but lists them in MPF or XMP."""
+@contextmanager
+def _renaming_in_messages(inputs: Inputs) -> Iterator[None]:
+    """The library knows standard input only by the name of its copy."""
+
+    def rename(record: logging.LogRecord) -> bool:
+        record.msg, record.args = inputs.named(record.getMessage()), ()
+        return True
+
+    with ExitStack() as added:
+        for handler in logging.getLogger("edgescene").handlers:
+            handler.addFilter(rename)
+            added.callback(handler.removeFilter, rename)
+        yield
+
+
+def _holds_motion_jpeg(path: Path) -> bool:
+    """One JPEG follows another. A phone also appends pictures, but lists them in MPF or XMP."""
     with path.open("rb") as file:
         start = file.read(_LARGEST_FRAME)
-    joint = start.startswith(b"\xff\xd8") and _JOINT.search(start)
-    return bool(joint and not _LISTING.search(start, 0, joint.start()))
+    joint = start.startswith(b"\xff\xd8") and _JPEG_AFTER_JPEG.search(start)
+    return bool(joint and not _MPF_OR_XMP.search(start, 0, joint.start()))

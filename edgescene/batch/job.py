@@ -1,7 +1,7 @@
-"""What is done to each file, wherever that happens."""
+"""What is done to each file, whether in a thread, a process or a cluster."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,22 +10,30 @@ from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
 from edgescene.model.model import Model
-from edgescene.outputs.records import Record, image_record, segment_record
+from edgescene.outputs.results import PictureResult, Result, VideoResult
 from edgescene.sources.discovery import is_still
+from edgescene.version import __version__
 
 if TYPE_CHECKING:
     from edgescene.sources.video.reader import Video
 
+Progress = Callable[[float], None]  # takes the share that is done, from 0 to 1
+
 
 class Outcome(NamedTuple):
-    """A damaged video has both."""
+    """A file's result, or the message of its error. A damaged video has both."""
 
-    records: list[Record]
-    fault: str | None = None
+    result: Result | None
+    error: str | None = None
+
+
+Outcomes = Generator[Outcome, None, None]
 
 
 @dataclass(frozen=True)
 class Job:
+    """A model file's content and the settings of `Model.timeline`, which can go to a worker."""
+
     archive: Archive
     normalize: str | None
     mount: Mount
@@ -35,42 +43,31 @@ class Job:
     exhaustive: bool
 
     def identity(self) -> str:
-        """Changes with anything that could change a result."""
-        settings = (
-            self.normalize,
-            self.mount.identity(),
-            self.min_scene,
-            self.video_fps,
-            self.track,
-            self.exhaustive,
-        )
-        digest = hashlib.sha256(
-            repr((self.archive.manifest, settings)).encode("utf-8", "backslashreplace")
-        )
-        for graph in (self.archive.svm, *(each.float32 for each in self.archive.networks)):
+        """Return a hash that changes with anything that could change a result."""
+        parts = vars(self) | {"archive": self.archive.manifest, "mount": self.mount.identity()}
+        digest = hashlib.sha256(repr((__version__, parts)).encode("utf-8", "backslashreplace"))
+        for graph in (self.archive.svm, *(graphs.float32 for graphs in self.archive.networks)):
             digest.update(graph)
         return digest.hexdigest()
 
-    def model(self) -> Model:
+    def load_model(self) -> Model:
+        """Make the model, with one thread."""
         return Model(self.archive, 1, self.normalize, self.mount)
 
-    def video(self, path: Path, fps: float) -> "Video":
-        """Open a video again, once it is classified and all has been said about it."""
+    def reopen(self, path: Path, result: VideoResult) -> "Video":
+        """Open a video that has been classified, without repeating its warnings."""
         from edgescene.sources.video.reader import Video  # FFmpeg is slow to load
 
-        return Video(path, fps, track=self.track, is_known=True)
+        return Video(path, result.segments[0].fps, track=self.track, is_known=True)
 
     def run(
-        self,
-        model: Model,
-        path: Path,
-        threads: int = 1,
-        progress: Callable[[float], None] = lambda share: None,
+        self, model: Model, path: Path, threads: int = 1, progress: Progress = lambda share: None
     ) -> Outcome:
-        records: list[Record] = []
+        """Classify one picture or video."""
+        segments, message = [], None
         try:
             if is_still(path):
-                return Outcome([image_record(path, model.classify(path))])
+                return Outcome(PictureResult.of(str(path), model.classify(path)))
             for segment in model.timeline(
                 path,
                 min_scene=self.min_scene,
@@ -80,9 +77,9 @@ class Job:
                 threads=threads,
                 progress=progress,
             ):
-                records.append(segment_record(path, segment))
+                segments.append(segment)
         except InputError as error:
-            return Outcome(records, str(error))
+            message = str(error)
         except SettingsError as error:  # a lens that does not fit this file
-            return Outcome([], f"{path}: {error}")
-        return Outcome(records)
+            message = f"{path}: {error}"
+        return Outcome(VideoResult.of(str(path), segments) if segments else None, message)

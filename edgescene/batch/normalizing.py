@@ -1,22 +1,24 @@
-"""Pictures and videos as a normalizer leaves them."""
+"""A run of `normalize`: pictures and videos, saved as the network would see them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from edgescene.batch.job import Progress
 from edgescene.core.arrays import Matrix, Pixels
 from edgescene.core.frame import Frame
 from edgescene.core.homography import axes, full_frame_view, shape
 from edgescene.errors import IncompleteVideoError, OutputError
+from edgescene.features.orientation import orient, roll_in
 from edgescene.model.model import Model
-from edgescene.normalize.methods import Use, normalizer
+from edgescene.normalize.methods import Candidates, Use, normalizer
 from edgescene.normalize.resample import fitted, rendered
 from edgescene.outputs.sound import Sound
-from edgescene.outputs.video_writer import CONTAINERS, check_video_name, write_movie
+from edgescene.outputs.video_writer import CONTAINERS, check_video_name, write_video
 from edgescene.sources.discovery import is_still
 from edgescene.sources.images.reader import read_image
 from edgescene.sources.video.reader import Video
@@ -37,7 +39,7 @@ _TILE, _GAP, _TILES_A_ROW = 200, 8, 4
 
 
 def output_name(source: Path) -> str:
-    """Its own, if we can write that format. A suffix is added, so that no two names clash."""
+    """Return the source's name, with a suffix added if its own format cannot be written."""
     known, usual = (_PICTURE_FORMATS, ".png") if is_still(source) else (CONTAINERS, ".mp4")
     return source.name if source.suffix.lower() in known else source.name + usual
 
@@ -51,8 +53,13 @@ def check_name(source: Path, target: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Normalized:
-    """By the model's method and mount. A `sheet` shows the input beside all of its views."""
+class NormalizedWriter:
+    """Renders frames through a model's normalizer and mount.
+
+    Attributes:
+        sheet: make a contact sheet, which shows the input beside all of its views.
+        size: the pixels along the longer side, or along a tile of the sheet.
+    """
 
     model: Model
     sheet: bool = False
@@ -60,38 +67,34 @@ class Normalized:
     video_fps: float | None = None
     track: int | None = None
 
-    def write(self, source: Path, target: Path, progress: Callable[[float], None]) -> None:
+    def write(self, source: Path, target: Path, progress: Progress) -> None:
         """Normalize one picture or video."""
         if not is_still(source):
             with Video(source, self.video_fps, track=self.track) as video, Sound(video) as sound:
-                faults: list[IncompleteVideoError] = []
-                write_movie(target, self._frames(video, faults, progress), video.rate, sound)
-            for fault in faults:
-                raise fault
+                errors: list[IncompleteVideoError] = []
+                write_video(target, self._frames(video, errors, progress), video.rate, sound)
+            for error in errors:
+                raise error
             return
         check_name(source, target)
         pixels, _ = self.picture(read_image(source))
+        format = _PICTURE_FORMATS[target.suffix.lower()]
+        quality = {"quality": 92} if format in ("JPEG", "WEBP") else {}
         with replacing(target) as draft:
-            Image.fromarray(pixels).save(
-                draft, _PICTURE_FORMATS[target.suffix.lower()], **_quality(target)
-            )
+            Image.fromarray(pixels).save(draft, format, **quality)
 
     def picture(
         self, frame: Frame, roll: float | None = None, size: tuple[int, int] | None = None
     ) -> tuple[Pixels, complex]:
-        """And which way was up in the frame."""
+        """Return a frame's normalized RGB pixels, and its roll vector.
+
+        `roll` is in degrees, if it is known. `size` forces a width and height.
+        """
         frame = self.model.mount.apply(frame)
         candidates = normalizer(self.model.method)(frame)
-        view, up = candidates.views[0], 0j
-        if candidates.use is not Use.AVERAGE:
-            frame_features = self.model.observer.extract(
-                frame, None if roll is None else math.radians(roll)
-            )
-            is_doubtful = candidates.use is Use.LEVEL and seems_upside_down(frame_features.up)
-            is_doubtful &= not self.model.manifest.tells_upside_down
-            view, up = frame_features.views[0 if is_doubtful else -1], frame_features.up
+        view, up = self._upright_view(frame, candidates, roll)
         if self.sheet:
-            others = [each for each in candidates.views if not np.allclose(each, view)]
+            others = [other for other in candidates.views if not np.allclose(other, view)]
             views = [view, *(others if candidates.use is not Use.LEVEL else [])]
             return _sheet(frame, views, self.size or _TILE), up
         width, height = shape(frame, view)
@@ -99,12 +102,24 @@ class Normalized:
             # Nothing tells the shape that a distorted picture once had, so it keeps only its area.
             width = height = math.sqrt(_area(frame, view))
         scale = self.size / max(width, height) if self.size else 1
-        return rendered(
-            frame, view, *size or fitted(width * scale, height * scale, _LONGEST_SIDE)
-        ), up
+        size = size or fitted(width * scale, height * scale, _LONGEST_SIDE)
+        return rendered(frame, view, *size), up
+
+    def _upright_view(
+        self, frame: Frame, candidates: Candidates, roll: float | None
+    ) -> tuple[Matrix, complex]:
+        if candidates.use is Use.AVERAGE:
+            return candidates.views[0], 0j  # none is preferred, so the network is not asked
+        network = self.model.observer.orientation_network
+        views, outputs = orient(frame, candidates, network, roll and math.radians(roll))
+        whole, rolls = full_frame_view(frame), zip(views, outputs, strict=True)
+        up = sum(roll_in(frame, whole, view, seen.roll_vector) for view, seen in rolls) / len(views)
+        # A classifier can average over both views, but a picture has to commit to one.
+        is_doubtful = seems_upside_down(up) and not self.model.manifest.tells_upside_down
+        return views[0 if is_doubtful else -1], up
 
     def _frames(
-        self, video: Video, faults: list[IncompleteVideoError], progress: Callable[[float], None]
+        self, video: Video, errors: list[IncompleteVideoError], progress: Progress
     ) -> Iterator[tuple[float, Pixels]]:
         tracker, size = self.model.roll_tracker(), None
         try:
@@ -114,12 +129,8 @@ class Normalized:
                 tracker.feed(frame.time, up)
                 progress(video.share_read())
                 yield frame.time, pixels
-        except IncompleteVideoError as fault:
-            faults.append(fault)  # what could be read is still written
-
-
-def _quality(target: Path) -> dict[str, int]:
-    return {"quality": 92} if _PICTURE_FORMATS[target.suffix.lower()] in ("JPEG", "WEBP") else {}
+        except IncompleteVideoError as error:
+            errors.append(error)  # what could be read is still written
 
 
 def _area(frame: Frame, view: Matrix) -> float:

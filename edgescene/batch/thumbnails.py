@@ -1,4 +1,4 @@
-"""Reading the inputs again, for the pictures in a report."""
+"""Reading the inputs again, for the thumbnails in a report."""
 
 import logging
 from collections.abc import Iterator
@@ -7,28 +7,23 @@ from edgescene.batch.inputs import Inputs
 from edgescene.batch.job import Job
 from edgescene.core.frame import Frame
 from edgescene.errors import InputError
-from edgescene.outputs.records import Record
+from edgescene.outputs.results import PictureResult, Result
 from edgescene.sources.loading import read_enough
 
 log = logging.getLogger(__name__)
-_MISSING = "the report lacks a thumbnail: %s"
 
 
-def thumbnail_frames(job: Job, inputs: Inputs, records: list[Record]) -> Iterator[Frame | None]:
-    """A frame for each of some pictures' records, or of one video's. None if it cannot be read."""
-    if records and "start" in records[0]:
+def thumbnail_frames(job: Job, inputs: Inputs, result: Result) -> Iterator[Frame]:
+    """Yield a picture's frame, or one for each of a video's segments, until one is unreadable."""
+    path = inputs.file_of(result.source)
+    try:
+        if isinstance(result, PictureResult):
+            yield job.mount.apply(read_enough(path, job.mount))
+            return
         from edgescene.sources.video.thumbnails import keyframe_thumbnails  # FFmpeg is slow to load
 
-        spans = [(each["start"], each["end"]) for each in records]
-        try:
-            with job.video(inputs.file_of(records[0]["source"]), records[0]["fps"]) as video:
-                yield from map(job.mount.apply, keyframe_thumbnails(video, spans))
-        except InputError as error:
-            log.warning(_MISSING, error)
-        return
-    for record in records:
-        try:
-            yield job.mount.apply(read_enough(inputs.file_of(record["source"]), job.mount))
-        except InputError as error:
-            log.warning(_MISSING, error)
-            yield None
+        spans = [(segment.start, segment.end) for segment in result.segments]
+        with job.reopen(path, result) as video:
+            yield from map(job.mount.apply, keyframe_thumbnails(video, spans))
+    except InputError as error:
+        log.warning("the report lacks a thumbnail: %s", error)

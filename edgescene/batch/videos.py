@@ -3,13 +3,13 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from edgescene.batch.job import Job
+from edgescene.batch.job import Job, Progress
 from edgescene.errors import SettingsError
 from edgescene.outputs import clips
-from edgescene.outputs.records import Record
+from edgescene.outputs.results import VideoResult
 from edgescene.outputs.video_writer import CONTAINERS
 from edgescene.overwrite import Guard
 from edgescene.sources.discovery import has_media_name
@@ -46,27 +46,27 @@ class VideoOutputs:
                     f"{annotate}: there are several videos; give --annotate a folder"
                 )
 
-    def write(
-        self, job: Job, path: Path, segments: list[Record], progress: Callable[[float], None]
-    ) -> None:
-        """Those of one video."""
-        stem, fps = self._stems[path], segments[0]["fps"]
+    def write(self, job: Job, path: Path, result: VideoResult, progress: Progress) -> None:
+        """Write the clips and the labelled copy of the video at `path`."""
+        stem, segments = self._stems[path], result.segments
         if self._split:
-            names = [clips.clip_name(stem, each) for each in segments]
-            with job.video(path, fps) as video:
-                clips.split(video, segments, self._free(self._split, names), job.mount, progress)
+            names = [clips.clip_name(stem, segment) for segment in segments]
+            with job.reopen(path, result) as video:
+                clips.split(
+                    video, segments, self._free_paths(self._split, names), job.mount, progress
+                )
         if self._annotate:
             if self._copy:
                 make_folder(self._copy.parent)
-            target = self._copy or self._free(self._annotate, [f"{stem}-labelled.mp4"])[0]
-            with job.video(path, fps) as video:
+            target = self._copy or self._free_paths(self._annotate, [f"{stem}-labelled.mp4"])[0]
+            with job.reopen(path, result) as video:
                 clips.annotate(video, segments, target, job.mount, progress)
 
-    def _free(self, folder: Path, names: list[str]) -> list[Path]:
+    def _free_paths(self, folder: Path, names: list[str]) -> list[Path]:
         make_folder(folder)
         targets = [self._guard.free_name(folder / name) for name in names]
         if renamed := [
-            each for each, name in zip(targets, names, strict=True) if each.name != name
+            path for path, name in zip(targets, names, strict=True) if path.name != name
         ]:
             log.warning(
                 "%s%s: numbered, as the name was taken; --overwrite replaces earlier files",

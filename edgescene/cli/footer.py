@@ -28,11 +28,13 @@ class Footer:
         erase()
 
     def status(self, text: str) -> None:
+        """Show a line of text, unless one was shown within the last tenth of a second."""
         if sys.stderr.isatty() and time.monotonic() >= self._next_draw:
             self._next_draw = time.monotonic() + _REDRAW
             _draw(f"{_NO_WRAP}{for_terminal(text)}{_WRAP}")
 
     def progress(self, stage: str, share: float) -> None:
+        """Show a bar and the time left. `share` goes from 0 to 1 in each stage."""
         if stage != self._stage:
             self._stage, self._stage_started = stage, time.monotonic()
         bar = ("#" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
@@ -41,6 +43,7 @@ class Footer:
 
 
 def erase() -> None:
+    """Clear the footer's line, so that other text can take it."""
     if sys.stderr.isatty():
         _draw("")
 

@@ -1,4 +1,4 @@
-"""edgescene normalize"""
+"""The command `edgescene normalize`."""
 
 import os
 from collections import Counter
@@ -45,14 +45,15 @@ def normalize(
     lens: options.Lens = None,
 ) -> None:
     """Undo tilt and distortion, and save what the network would see."""
-    from edgescene.batch.normalizing import Normalized, check_name, output_name  # loads FFmpeg
+    # FFmpeg is slow to load.
+    from edgescene.batch.normalizing import NormalizedWriter, check_name, output_name
 
     found = find_media(source, passed_over := PassedOver())
-    files = [each for each in found if isinstance(each, Path)]
+    files = [path for path in found if isinstance(path, Path)]
     targets = [output] * len(files)
     if os.path.isdir(source) or os.path.isdir(output):
         top = source if os.path.isdir(source) else source.parent
-        targets = [output / each.parent.relative_to(top) / output_name(each) for each in files]
+        targets = [output / file.parent.relative_to(top) / output_name(file) for file in files]
     guard = Guard([*files, *filter(None, [lens])], overwrite)
     for target, count in Counter(targets).items():
         guard.check(target)
@@ -64,10 +65,10 @@ def normalize(
         print_error(f"{'--track' if track else '--video-fps'} has no effect, as there is no video")
 
     model = load(normalize=method, mount=options.mount(rotate, flip, region, lens))
-    normalized = Normalized(model, sheet, size, video_fps, track)
-    faults = [each for each in found if isinstance(each, InputError)]
-    for fault in faults:
-        print_error(fault)
+    writer = NormalizedWriter(model, sheet, size, video_fps, track)
+    errors = [entry for entry in found if isinstance(entry, InputError)]
+    for unusable in errors:
+        print_error(unusable)
     with Footer(delay=1) as footer:
         for done, (file, target) in enumerate(zip(files, targets, strict=True)):
 
@@ -76,11 +77,11 @@ def normalize(
 
             try:
                 make_folder(target.parent)
-                normalized.write(file, target, progress)
+                writer.write(file, target, progress)
             except InputError as error:
                 print_error(error)
-                faults.append(error)
+                errors.append(error)
             progress(1)
     if passed_over:
         print_error(passed_over)
-    raise typer.Exit(bool(faults))
+    raise typer.Exit(bool(errors))

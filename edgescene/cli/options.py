@@ -23,28 +23,34 @@ METHODS = ", ".join(NORMALIZERS)
 
 
 class TableOrJson(StrEnum):
+    """The choices of `--format` where a command prints one summary."""
+
     table = "table"
     json = "json"
 
 
 class FlipWay(StrEnum):
+    """The choices of `--flip`."""
+
     horizontal = "horizontal"
     vertical = "vertical"
 
 
 def positive(value: float | None) -> float | None:
+    """Refuse a number that is not above 0, or not finite."""
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("must be more than 0")
     return value
 
 
 def not_negative(value: float | None) -> float | None:
+    """Refuse a number that is below 0, or not finite."""
     if value is not None and not 0 <= value < math.inf:
         raise typer.BadParameter("must be 0 or more")
     return value
 
 
-# `readable=False` leaves a path's faults to the library, which names them and goes on.
+# `readable=False` leaves a path's errors to the library, which names them and goes on.
 ModelFile = Annotated[
     Path | None,
     typer.Option(
@@ -102,18 +108,18 @@ Lens = Annotated[
         metavar="FILE", readable=False, help="An OpenCV lens calibration.", rich_help_panel=_MOUNT
     ),
 ]
-Record = TypeVar("Record", bound="DataclassInstance")
+Dataclass = TypeVar("Dataclass", bound="DataclassInstance")
 
 
-def overridden(record: Record, **options: object) -> Record:
-    """With the options that were given in place of its own values."""
+def overridden(settings: Dataclass, **options: object) -> Dataclass:
+    """Return a copy of a dataclass with the options that were given in place of its own values."""
     given = {
         name: value.value if isinstance(value, StrEnum) else value
         for name, value in options.items()
         if value is not None
     }
     try:
-        return dataclasses.replace(record, **given)
+        return dataclasses.replace(settings, **given)
     except ValueError as error:
         wrong_usage(str(error))
 
@@ -125,6 +131,7 @@ def mount(
     lens: Path | None,
     base: Mount = NO_MOUNT,
 ) -> Mount:
+    """Return `base` with the mount options that were given."""
     try:
         corners = (
             None if region is None else tuple(map(float, re.findall(r"[^\s,;()\[\]]+", region)))

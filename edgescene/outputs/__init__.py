@@ -1,1 +1,1 @@
-"""Results as a table, JSON Lines or CSV."""
+"""Writers of results: tables, data files, subtitles, reports and videos."""

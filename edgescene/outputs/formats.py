@@ -1,23 +1,22 @@
 """The choices of `classify --format`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
-from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
-from edgescene.model.model import Model
 from edgescene.outputs.otio import write_otio
-from edgescene.outputs.records import Record
-from edgescene.outputs.report import write_report
-from edgescene.outputs.subtitles import chapters_writer, srt_writer, vtt_writer
-from edgescene.outputs.table import files_table
-from edgescene.outputs.writers import Writer, csv_writer, jsonl_writer, write_json
+from edgescene.outputs.report import ReadFrames, write_report
+from edgescene.outputs.results import Result, VideoResult
+from edgescene.outputs.subtitles import write_chapters, write_srt, write_vtt
+from edgescene.outputs.table import write_table
+from edgescene.outputs.writers import write_csv, write_json, write_jsonl
 
 
 class Format(StrEnum):
+    """A format in which results can be written."""
+
     table = "table"
     json = "json"
     jsonl = "jsonl"
@@ -29,24 +28,18 @@ class Format(StrEnum):
     html = "html"
 
 
-_BY_SUFFIX = {f".{each}": each for each in Format} | {
+_BY_SUFFIX = {f".{name}": name for name in Format} | {
     ".ndjson": Format.jsonl,
     ".ffmeta": Format.chapters,
     ".htm": Format.html,
     **dict.fromkeys(("", ".txt", ".log"), Format.table),
 }
-FOR_ONE_VIDEO = (Format.srt, Format.vtt, Format.chapters)
-_ROW_BY_ROW = {
-    Format.jsonl: jsonl_writer,
-    Format.csv: csv_writer,
-    Format.srt: srt_writer,
-    Format.vtt: vtt_writer,
-    Format.chapters: chapters_writer,
-}
+FOR_ONE_VIDEO = {Format.srt: write_srt, Format.vtt: write_vtt, Format.chapters: write_chapters}
+_AS_RECORDS = {Format.json: write_json, Format.jsonl: write_jsonl, Format.csv: write_csv}
 
 
 def format_for(output: Path | None) -> Format:
-    """The format that a file's name implies, or `SettingsError` if it implies none."""
+    """Return the format that a file's name implies, or raise `SettingsError`."""
     suffix = output.suffix.lower() if output else ""
     if suffix not in _BY_SUFFIX:
         raise SettingsError(
@@ -56,24 +49,25 @@ def format_for(output: Path | None) -> Format:
     return _BY_SUFFIX[suffix]
 
 
-@contextmanager
-def writing(
+def write_results(
     format: Format,
     stream: TextIO,
-    model: Model,
-    frames: Callable[[list[Record]], Iterator[Frame | None]],
-) -> Iterator[Writer]:
-    """A function that writes one record. `frames` gives a report its thumbnails."""
+    results: Iterable[Result],
+    labels: Iterable[str],
+    read_frames: ReadFrames,
+) -> None:
+    """Write results as they come, where the format allows it.
+
+    A table needs the model's `labels`, and a report `read_frames` for its thumbnails.
+    """
+    videos = (result for result in results if isinstance(result, VideoResult))
     if format == Format.table:
-        yield files_table(stream, model.labels)
-    elif format in _ROW_BY_ROW:
-        yield _ROW_BY_ROW[format](stream)
+        write_table(stream, results, labels)
+    elif format == Format.html:
+        write_report(stream, list(results), read_frames)
+    elif format == Format.otio:
+        write_otio(stream, videos)
+    elif format in FOR_ONE_VIDEO:
+        FOR_ONE_VIDEO[format](stream, (segment for video in videos for segment in video.segments))
     else:
-        records: list[Record] = []
-        yield records.append
-        if format == Format.json:
-            write_json(stream, records)
-        elif format == Format.otio:
-            write_otio(stream, records)
-        else:
-            write_report(stream, records, frames)
+        _AS_RECORDS[format](stream, results)

@@ -1,60 +1,52 @@
-"""Results as plain dictionaries: the fields of JSON Lines, from which the other formats choose."""
+"""Results and live readings as the objects of JSON, made only when they are written."""
 
-from pathlib import Path
 from typing import Any
 
 from edgescene.device.loop import Reading
-from edgescene.model.prediction import Prediction, Segment
+from edgescene.model.prediction import Segment
+from edgescene.outputs.results import CONFIDENCE_DIGITS, PictureResult, Result, round_roll
 
 Record = dict[str, Any]
-_DIGITS = 4
 
 
-def image_record(source: Path, prediction: Prediction) -> Record:
-    return {"source": str(source), **_answer(prediction), "top": _top(prediction)}
-
-
-def segment_record(source: Path, segment: Segment) -> Record:
-    return {
-        "source": str(source),
-        "start": round(segment.start, 3),
-        "end": round(segment.end, 3),
-        **_answer(segment),
-        "complete": segment.complete,
-        "fps": segment.fps,
-    }
+def result_records(result: Result) -> list[Record]:
+    """Return the one record of a picture, or one for each segment of a video."""
+    if isinstance(result, PictureResult):
+        return [{"source": result.source, **_picture_fields(result)}]
+    return [
+        {"source": result.source, "start": segment.start, "end": segment.end}
+        | _scene_fields(segment)
+        | {"complete": segment.complete, "fps": segment.fps}
+        for segment in result.segments
+    ]
 
 
 def event_record(reading: Reading) -> Record:
+    """Return the record of a change of scene, or of a source that is lost."""
     return {
         "time": reading.time.isoformat(timespec="milliseconds"),
         "status": reading.status,
-        **_answer(reading),
+        **_scene_fields(reading),
         "previous": reading.previous,
     }
 
 
 def frame_record(reading: Reading) -> Record:
-    """The frame's own answer, with the steady one beside it as `scene`."""
+    """Return the record of a frame's own prediction, with the smoothed label as `scene`."""
     record = {**event_record(reading), "scene": reading.label, "top": []}
     if reading.prediction:
-        record.update(_answer(reading.prediction), top=_top(reading.prediction))
+        record |= _picture_fields(PictureResult.of("", reading.prediction))
     return record
 
 
-def _answer(result: Prediction | Segment | Reading) -> Record:
-    confidence = None if result.confidence is None else round(result.confidence, _DIGITS)
-    roll = None if result.roll is None else round(result.roll, 1) + 0.0
+def _picture_fields(picture: PictureResult) -> Record:
+    return {**_scene_fields(picture), "top": [guess._asdict() for guess in picture.top]}
+
+
+def _scene_fields(scene: PictureResult | Segment | Reading) -> Record:
     return {
-        "label": result.label,
-        "confidence": confidence,
-        "setting": result.setting,
-        "roll": roll,
+        "label": scene.label,
+        "confidence": scene.confidence and round(scene.confidence, CONFIDENCE_DIGITS),
+        "setting": scene.setting,
+        "roll": round_roll(scene.roll),
     }
-
-
-def _top(prediction: Prediction) -> list[Record]:
-    return [
-        {"label": label, "confidence": round(confidence, _DIGITS)}
-        for label, confidence in prediction.top(5)
-    ]

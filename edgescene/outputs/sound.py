@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from edgescene.sources.video.reader import Video
 
 SAMPLE_RATE = 48_000
-_JITTER = 200  # samples by which a timestamp may miss the end of the piece before it
+# Samples by which a timestamp may miss the end of the piece before it. Matroska rounds to 48.
+_JITTER = 200
 Samples = NDArray[np.float32]  # left and right, of shape (2, count)
 
 
@@ -33,7 +34,7 @@ class Sound:
         self._source.__exit__()
 
     def read(self, start: int, count: int) -> Samples:
-        """So many samples, from `start` samples after the first frame. Gaps are silent."""
+        """Return `count` samples, from `start` samples after the first frame. Gaps are silent."""
         start += round(self._video.origin * SAMPLE_RATE)
         result = np.zeros((2, count), np.float32)
         while self._piece:
@@ -51,7 +52,7 @@ class Sound:
         following = 0
         # A resampler takes one kind of input, and a joined recording may have another.
         kinds = itertools.groupby(
-            self._decoded(), lambda each: (each.format.name, each.layout.name, each.sample_rate)
+            self._decoded(), lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)
         )
         for _, frames in kinds:
             resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)

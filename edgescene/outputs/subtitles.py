@@ -1,55 +1,45 @@
 """One video's scenes as subtitles or chapters."""
 
 import html
-import itertools
 import re
+from collections.abc import Iterable
 from typing import TextIO
 
-from edgescene.outputs.records import Record
-from edgescene.outputs.writers import Writer
+from edgescene.model.prediction import Segment
 from edgescene.util.escape import for_terminal
 
-
-def srt_writer(stream: TextIO) -> Writer:
-    numbers = itertools.count(1)
-
-    def write(record: Record) -> None:
-        # SRT has no escapes, and players act on <b> and {\an8}. These look much the same.
-        text = for_terminal(record["label"]).translate(
-            str.maketrans("<>{}\\", "\u2039\u203a\uff5b\uff5d\uff3c")
-        )
-        print(next(numbers), _times(record).replace(".", ","), text, "", sep="\n", file=stream)
-
-    return write
+# SRT has no escapes, and players act on <b> and {\an8}. These letters look much the same.
+_SRT_LOOKALIKES = str.maketrans("<>{}\\", "\u2039\u203a\uff5b\uff5d\uff3c")
 
 
-def vtt_writer(stream: TextIO) -> Writer:
-    print("WEBVTT\n", file=stream)
-    return lambda record: print(
-        _times(record),
-        html.escape(for_terminal(record["label"]), quote=False),
-        "",
-        sep="\n",
-        file=stream,
-    )
+def write_srt(stream: TextIO, segments: Iterable[Segment]) -> None:
+    """Write SubRip subtitles."""
+    for number, segment in enumerate(segments, 1):
+        text = for_terminal(segment.label).translate(_SRT_LOOKALIKES)
+        stream.write(f"{number}\n{_cue_times(segment).replace('.', ',')}\n{text}\n\n")
 
 
-def chapters_writer(stream: TextIO) -> Writer:
-    """FFmpeg's metadata file."""
-    print(";FFMETADATA1", file=stream)
-
-    def write(record: Record) -> None:
-        title = re.sub(r"[=;#\\]", r"\\\g<0>", for_terminal(record["label"]))
-        start, end = (round(record[key] * 1000) for key in ("start", "end"))
-        print(f"[CHAPTER]\nTIMEBASE=1/1000\nSTART={start}\nEND={end}\ntitle={title}", file=stream)
-
-    return write
+def write_vtt(stream: TextIO, segments: Iterable[Segment]) -> None:
+    """Write WebVTT subtitles."""
+    stream.write("WEBVTT\n\n")
+    for segment in segments:
+        text = html.escape(for_terminal(segment.label), quote=False)
+        stream.write(f"{_cue_times(segment)}\n{text}\n\n")
 
 
-def _times(record: Record) -> str:
-    return " --> ".join(_clock(record[key]) for key in ("start", "end"))
+def write_chapters(stream: TextIO, segments: Iterable[Segment]) -> None:
+    """Write chapters as FFmpeg's metadata file."""
+    stream.write(";FFMETADATA1\n")
+    for segment in segments:
+        title = re.sub(r"[=;#\\]", r"\\\g<0>", for_terminal(segment.label))
+        start, end = round(segment.start * 1000), round(segment.end * 1000)
+        stream.write(f"[CHAPTER]\nTIMEBASE=1/1000\nSTART={start}\nEND={end}\ntitle={title}\n")
 
 
-def _clock(seconds: float) -> str:
-    minutes, thousandths = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{thousandths / 1000:06.3f}"
+def _cue_times(segment: Segment) -> str:
+    return f"{_timecode(segment.start)} --> {_timecode(segment.end)}"
+
+
+def _timecode(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

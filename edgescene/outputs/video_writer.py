@@ -24,7 +24,7 @@ def check_video_name(path: Path) -> None:
         raise OutputError(f"{path}: a video's name must end in {', '.join(CONTAINERS)}")
 
 
-def write_movie(
+def write_video(
     path: Path,
     pictures: Iterator[tuple[float, Pixels]],
     rate: float,
@@ -48,11 +48,11 @@ def write_movie(
             "libx264", Fraction(max(rate, 0.001)).limit_denominator(1001), options
         )
         assert isinstance(stream, av.VideoStream)
-        coded = stream.codec_context
-        coded.height, coded.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
-        coded.pix_fmt, coded.time_base = "yuv420p", _TICK
-        coded.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
-        track = _Track(container, sound, start)
+        codec = stream.codec_context
+        codec.height, codec.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
+        codec.pix_fmt, codec.time_base = "yuv420p", _TICK
+        codec.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
+        track = _SoundTrack(container, sound, start)
 
         last = -1
         for time, pixels in _without_long_gaps(itertools.chain([first], pictures)):
@@ -87,8 +87,8 @@ def _abandon(container: av.container.OutputContainer) -> None:
         container.close()
 
 
-class _Track:
-    """The sound, in step with the pictures. Without any it does nothing."""
+class _SoundTrack:
+    """Writes the sound in step with the pictures, or nothing if there is none."""
 
     def __init__(self, container: av.container.OutputContainer, sound: Sound, start: float) -> None:
         self._container, self._sound, self._start = container, sound, round(start * SAMPLE_RATE)

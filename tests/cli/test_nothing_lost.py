@@ -7,10 +7,12 @@ import shutil
 import pytest
 from PIL import Image
 
-from edgescene.batch.local import threads_for
+from edgescene.batch.threads import threads_for
 from edgescene.errors import OverwriteError
-from edgescene.outputs.formats import Format, writing
-from edgescene.overwrite import RESULTS, Guard
+from edgescene.model.prediction import Segment
+from edgescene.outputs.formats import Format, write_results
+from edgescene.outputs.results import VideoResult
+from edgescene.overwrite import MODEL, RESULTS, Guard
 from tests.support import edgescene, only_message, write_video
 
 
@@ -69,14 +71,15 @@ def test_normalize_replaces_a_picture_only_when_told(photo, tmp_path):
 
 @pytest.mark.parametrize("format", Format)
 @pytest.mark.parametrize("count", [0, 1, 200])
-def test_earlier_results_are_replaced(model, tmp_path, format, count):
-    record = {"source": "a.mp4", "start": 0, "end": 1, "label": "küche", "confidence": 1.0}
-    record |= {"setting": None, "complete": True, "fps": 25}
-    with writing(format, text := io.StringIO(), model, lambda records: iter([])) as write:
-        for _ in range(count):
-            write(record)
-    (tmp_path / "results").write_bytes(text.getvalue().encode())
-    Guard().check(tmp_path / "results", RESULTS)
+def test_earlier_results_are_replaced_by_results_only(tmp_path, format, count):
+    segments = [Segment(0, 1, "küche", 1.0, None, fps=25)] * count
+    results = [VideoResult("a.mp4", segments)] if count else []
+    write_results(format, text := io.StringIO(), results, ["küche"], lambda result: iter([]))
+    (path := tmp_path / "results").write_bytes(text.getvalue().encode())
+    Guard().check(path, RESULTS)
+    if text.getvalue():
+        with pytest.raises(OverwriteError):
+            Guard().check(path, MODEL)
 
 
 def test_a_films_own_subtitles_stay(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from edgescene import Frame
-from edgescene.batch.normalizing import Normalized
+from edgescene.batch.normalizing import NormalizedWriter
 from edgescene.device.loop import watch
 from edgescene.features.network import Network
 from edgescene.sources.video.reader import Video
@@ -109,7 +109,7 @@ def test_normalize_does_not_turn_snow_over(model):
         frames = list(video.samples(3))
     assert any(abs(model.classify(each).roll) > 150 for each in frames)
     for frame in frames:
-        assert gap(shrunk(Normalized(model).picture(frame)[0]), seen(frame)) < 3
+        assert gap(shrunk(NormalizedWriter(model).picture(frame)[0]), seen(frame)) < 3
 
 
 def test_snow_that_looks_like_sky_keeps_its_label(model):

@@ -1,14 +1,13 @@
-"""Files side by side on this machine."""
+"""Classifying files side by side, in threads."""
 
 import math
 import os
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from edgescene.batch.job import Job, Outcome
-from edgescene.batch.journal import Journal
+from edgescene.batch.job import Job, Outcome, Outcomes, Progress
 from edgescene.model.model import Model
 from edgescene.util.parallel import threaded
 
@@ -20,25 +19,28 @@ class _StoppedError(Exception):
 
 
 def threads_for(index: int, sizes: Sequence[int], total: int, threads: int) -> int:
-    """How many threads a video gets: its share by size, so that all end together."""
+    """Return how many threads a video gets: its share by size, so that all end together."""
     share = math.ceil(threads * sizes[index] / total)
     # The last files of a long list also get those that the files before them leave idle.
     return max(share, threads // (len(sizes) - index) if index >= threads else 1, 1)
 
 
-def run_here(
+def run_in_threads(
     job: Job,
     model: Model,
     files: Sequence[Path],
     threads: int,
-    journal: Journal,
-    progress: Callable[[float], None],
-) -> Generator[Outcome, None, None]:
-    """An outcome for each file, in order. `progress` counts them by size."""
-    sizes = [each.stat().st_size if os.path.isfile(each) else 1 for each in files]
+    progress: Progress,
+    on_finish: Callable[[Path, Outcome], object],
+) -> Outcomes:
+    """Yield an outcome for each file, in order. `progress` counts the files by size.
+
+    `on_finish` gets each outcome at once, even while a long video holds up those after it.
+    """
+    sizes = [path.stat().st_size if os.path.isfile(path) else 1 for path in files]
     total, done, lock, stopping = sum(sizes) or 1, 0.0, threading.Lock(), threading.Event()
 
-    def one(index: int) -> Outcome:
+    def classify(index: int) -> Outcome:
         path, reported = files[index], 0.0
 
         def advance(share: float) -> None:
@@ -49,14 +51,12 @@ def run_here(
                 done, reported = done + (share - reported) * sizes[index], share
                 progress(done / total)
 
-        key = journal.key(path)
-        if (outcome := journal.recall(key)) is None:
-            own = threads_for(index, sizes, total, threads)
-            journal.note(key, outcome := job.run(model, path, own, advance))
+        outcome = job.run(model, path, threads_for(index, sizes, total, threads), advance)
+        on_finish(path, outcome)
         advance(1)
         return outcome
 
-    outcomes = threaded(one, range(len(files)), min(threads, len(files)) or 1, _AHEAD)
+    outcomes = threaded(classify, range(len(files)), min(threads, len(files)) or 1, _AHEAD)
     with closing(outcomes), ExitStack() as on_leaving:
         on_leaving.callback(stopping.set)
         yield from outcomes

@@ -1,0 +1,225 @@
+"""A run of `classify`: check the options, classify the files, and write the results."""
+
+import logging
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from edgescene.batch.inputs import Inputs
+from edgescene.batch.job import Job, Outcomes, Progress
+from edgescene.batch.journal import Journal
+from edgescene.batch.threads import run_in_threads
+from edgescene.batch.thumbnails import thumbnail_frames
+from edgescene.core.mount import Mount
+from edgescene.errors import SettingsError, needing_extra
+from edgescene.model.archive import read_archive
+from edgescene.model.model import opened_model
+from edgescene.model.prediction import UNKNOWN
+from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, write_results
+from edgescene.outputs.results import PictureResult, Result, VideoResult
+from edgescene.overwrite import RESULTS, Guard
+from edgescene.sources.discovery import has_image_name, is_still
+from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
+from edgescene.util.atomic import cannot_write, replacing
+from edgescene.util.parallel import cores
+from edgescene.util.suggest import nearest
+
+if TYPE_CHECKING:
+    from edgescene.batch.videos import VideoOutputs
+
+log = logging.getLogger(__name__)
+
+_WORTH_PROCESSES = 2000  # pictures; set by eye, so that starting the workers is a small part
+StageProgress = Callable[[str, float], None]
+
+
+class Options(NamedTuple):
+    """The options of `edgescene classify`. None stands for one that was not given."""
+
+    model_file: Path
+    mount: Mount
+    format: Format | None
+    output: Path | None
+    only: list[str] | None
+    overwrite: bool
+    normalize: str | None
+    threads: int | None
+    scheduler: str | None
+    min_scene: float | None
+    video_fps: float | None
+    track: int | None
+    exhaustive: bool
+    split: Path | None
+    annotate: Path | None
+
+
+class _NothingClassifiedError(Exception):
+    """Ends the writing as a failure, so that an earlier output file stays."""
+
+
+class Batch:
+    """One run over some files. Everything that can be refused is refused when it is made.
+
+    Raises:
+        SettingsError: if the options do not fit the files, or an output would replace a file.
+    """
+
+    def __init__(self, inputs: Inputs, options: Options) -> None:
+        self._inputs, self._options, self._files = inputs, options, inputs.files
+        model_file, normalize, mount = options.model_file, options.normalize, options.mount
+        lens = [mount.lens] if mount.lens else []
+        guard = Guard([*self._files, model_file, *lens], options.overwrite)
+        if options.output:
+            guard.check(options.output, RESULTS)
+        self._format = options.format or format_for(options.output)
+        _check_usage(inputs, self._format, options)
+        self._videos = _video_outputs(self._files, options, guard)
+        archive = read_archive(model_file)
+        self._model = opened_model(archive, model_file, 1, normalize, mount)
+        self._wanted = _wanted_labels(options.only, [*self._model.labels, UNKNOWN])
+        scene = DEFAULT_MIN_SCENE if options.min_scene is None else options.min_scene
+        self._job = Job(
+            archive, normalize, mount, scene, options.video_fps, options.track, options.exhaustive
+        )
+        self._has_failures = False
+
+    def run(self, progress: StageProgress, erase_progress: Callable[[], None]) -> bool:
+        """Classify and write, and return whether every file succeeded. Errors are logged.
+
+        `erase_progress` is called before results go to a terminal.
+        """
+        with (
+            suppress(_NothingClassifiedError),
+            _destination(self._options.output, self._job) as (stream, journal),
+            closing(self._results(journal, progress)) as results,
+        ):
+            read_frames = partial(thumbnail_frames, self._job, self._inputs)
+            shown = _calling(erase_progress, results) if stream.isatty() else results
+            write_results(self._format, stream, shown, self._model.labels, read_frames)
+            return not self._has_failures
+        return False
+
+    def _results(self, journal: Journal, progress: StageProgress) -> Generator[Result, None, None]:
+        """Yield what is to be reported. A file's clips and its error come once that is written."""
+        pictures, rates = 0, set[float | None]()
+        run = partial(self._classify, journal, partial(progress, "Classifying"))
+        with closing(journal.resume(self._files, run)) as outcomes:
+            for path in self._inputs.found:
+                found, error = next(outcomes) if isinstance(path, Path) else (None, str(path))
+                if kept := found and found.only(self._wanted):
+                    yield kept._replace(source=self._inputs.named(str(path)))
+                pictures += isinstance(found, PictureResult)
+                if isinstance(found, VideoResult):
+                    rates.add(found.segments[0].fps)
+                    if self._videos and isinstance(kept, VideoResult) and isinstance(path, Path):
+                        writing = partial(progress, "Writing video")
+                        self._videos.write(self._job, path, kept, writing)
+                    elif self._videos:
+                        log.warning("%s: no video is written, as --only leaves no scene", path)
+                if error:
+                    log.error("%s", error)
+                    self._has_failures = True
+        if journal.reused:
+            log.info(
+                "resumed: %d of the %d files were already done", journal.reused, len(self._files)
+            )
+        self._name_what_was_unused(pictures, rates)
+        if not (pictures or rates):
+            raise _NothingClassifiedError
+
+    def _classify(self, journal: Journal, progress: Progress, files: list[Path]) -> Outcomes:
+        threads, scheduler = self._options.threads or cores(), self._options.scheduler
+        if scheduler is not None:
+            with needing_extra("--scheduler", "cluster"):
+                from edgescene.batch.cluster import run_on_cluster
+            return run_on_cluster(scheduler, self._job, files, progress)
+        if threads > 1 and len(self._files) >= _WORTH_PROCESSES and all(map(has_image_name, files)):
+            from edgescene.batch.processes import run_in_processes  # slow to load
+
+            return run_in_processes(self._job, files, threads, progress)
+        return run_in_threads(self._job, self._model, files, threads, progress, journal.put)
+
+    def _name_what_was_unused(self, pictures: int, video_rates: set[float | None]) -> None:
+        options = self._options
+        for_videos = {
+            "--min-scene": options.min_scene is not None,
+            "--track": options.track,
+            "--exhaustive": options.exhaustive,
+        }
+        if pictures and (self._videos or self._format == Format.otio):
+            what = "--split and --annotate take" if self._videos else "an editor's timeline takes"
+            log.warning("%s only videos, and not the pictures (%d)", what, pictures)
+        if (
+            pictures
+            and not video_rates
+            and (given := ", ".join(filter(for_videos.get, for_videos)))
+        ):
+            log.warning("%s had no effect, as there is no video", given)
+        if options.video_fps and (pictures or video_rates) and options.video_fps not in video_rates:
+            log.warning("--video-fps had no effect, as it is only for videos without timestamps")
+        if self._inputs.passed_over:
+            log.warning("%s", self._inputs.passed_over)
+
+
+def _calling(before_each: Callable[[], None], results: Iterator[Result]) -> Iterator[Result]:
+    for result in results:
+        before_each()
+        yield result
+
+
+@contextmanager
+def _destination(output: Path | None, job: Job) -> Iterator[tuple[TextIO, Journal]]:
+    """Standard output, or a draft of `output` and the journal that lets it be resumed."""
+    if output is None:
+        yield sys.stdout, Journal(None, job)
+        return
+    with ExitStack() as opened:
+        try:  # first, so that it goes only once the output is in place
+            journal = opened.enter_context(Journal(output, job))
+        except OSError as error:
+            raise cannot_write(output, error) from error
+        draft = opened.enter_context(replacing(output))
+        with draft.open("w", -1, "utf-8", "backslashreplace", newline="") as stream:
+            yield stream, journal
+
+
+def _check_usage(inputs: Inputs, format: Format, options: Options) -> None:
+    if format in FOR_ONE_VIDEO and (len(inputs.found) != 1 or any(map(is_still, inputs.files))):
+        raise SettingsError(
+            f"{format} describes one video; give just one, or choose csv, jsonl or html"
+        )
+    if format == Format.otio and inputs.files and all(map(is_still, inputs.files)):
+        raise SettingsError("otio describes videos, and there is none; choose csv, jsonl or html")
+    if inputs.piped and (options.scheduler or format == Format.otio):
+        raise SettingsError("a cluster or an editor cannot find standard input; save it as a file")
+    if options.scheduler and options.threads:
+        log.warning("--threads has no effect with --scheduler, whose workers set their own")
+
+
+def _video_outputs(files: list[Path], options: Options, guard: Guard) -> "VideoOutputs | None":
+    output, split, annotate = options.output, options.split, options.annotate
+    if not (places := [os.path.realpath(path) for path in (split, annotate) if path]):
+        return None
+    from edgescene.batch.videos import VideoOutputs  # FFmpeg is slow to load
+
+    videos = [path for path in files if not is_still(path)]
+    if files and not videos:
+        option = "--split" if split else "--annotate"
+        raise SettingsError(f"{option} takes videos, and there is none")
+    if output and os.path.realpath(output) in places:
+        raise SettingsError(
+            f"{output}: given for both the results and the videos; choose two names"
+        )
+    return VideoOutputs(videos, split, annotate, guard)
+
+
+def _wanted_labels(only: list[str] | None, known: list[str]) -> set[str]:
+    wanted = {unicodedata.normalize("NFC", label) for label in only or known}
+    for label in wanted - set(known):
+        raise SettingsError(f"the model has no label {label!r}; {nearest(label, known)}")
+    return wanted
