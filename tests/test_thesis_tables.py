@@ -8,7 +8,7 @@ from tests.support import ROOT, run, write_dataset
 
 
 @pytest.mark.system
-def test_it_reads_each_layout_resumes_and_marks_what_was_not_run(tmp_path):
+def test_it_reads_each_layout_resumes_and_shows_only_what_was_measured(tmp_path):
     write_dataset(tmp_path / "indoor/Images", ["bar", "gym"], 5)
     classes = ["a/abbey", "b/bakery/shop"]
     for file in write_dataset(tmp_path / "sun", classes, 4).rglob("*.jpg"):
@@ -20,4 +20,5 @@ def test_it_reads_each_layout_resumes_and_marks_what_was_not_run(tmp_path):
     assert run(*command, "--sun397", tmp_path / "sun", cwd=ROOT).startswith("sun397 lbp")
     both = run(*command, "--sun397", tmp_path / "sun", "--indoor67", tmp_path / "indoor", cwd=ROOT)
     assert [line.split()[0] for line in both.splitlines()] == ["indoor67"]
-    assert "| `lbp` | not run (76.6) | 100.0 (22.9) | 100.0 |" in (tmp_path / "page.md").read_text()
+    table = "| | Indoor-67 | SUN397 |\n|---|--:|--:|\n| `lbp` | 100.0 (22.9) | 100.0 |\n\n"
+    assert table in (tmp_path / "page.md").read_text()

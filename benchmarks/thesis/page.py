@@ -11,95 +11,98 @@ from benchmarks.thesis.results import Results
 from edgescene.export.svm.folds import FOLDS
 
 _TITLES = {"scene15": "15-scene", "scene8": "8-scene", "indoor67": "Indoor-67", "sun397": "SUN397"}
-_NOT_RUN = "not run"
+_TIME = Question("milliseconds")
 
 
 class Figures:
+    """The results as text for a table's cells. What was not measured is an empty string."""
+
     def __init__(self, results: Results) -> None:
         self._results = results
 
     def values(
         self, dataset: str, name: str, question: Question, taught: str = "none"
     ) -> list[float]:
+        """Return the result of each fold that was measured."""
         keys = [(Training(dataset, name, taught, fold), question) for fold in range(FOLDS)]
         return [self._results[key] for key in keys if key in self._results]
 
     def accuracy(self, dataset: str, name: str, question: Question, taught: str = "none") -> str:
+        """Return the accuracy in percent, with its deviation if there are several folds."""
         percents = 100 * np.array(self.values(dataset, name, question, taught))
         if len(percents) < 2:
-            return f"{percents[0]:.1f}" if len(percents) else _NOT_RUN
+            return f"{percents[0]:.1f}" if len(percents) else ""
         partly = f" in {len(percents)} folds" if len(percents) < FOLDS else ""
         return f"{percents.mean():.1f} ± {percents.std(ddof=1):.1f}{partly}"
 
     def single(self, dataset: str, name: str, question: Question, digits: int) -> str:
+        """Return a figure that is measured on the first fold only."""
         values = self.values(dataset, name, question)
-        return f"{values[0]:.{digits}f}" if values else _NOT_RUN
+        return f"{values[0]:.{digits}f}" if values else ""
 
 
 def write(path: Path, results: Results) -> None:
+    """Fill in page.md and write it to `path`, with its plot in images/ beside it."""
     figures = Figures(results)
     best = {name: max(row[0]) for name, row in published.CHAPTER_3.items()} | published.CHAPTER_6
     points = {
         name: (times[0], 100 * np.mean(accuracies), theirs)
         for name, theirs in best.items()
-        if (times := figures.values("scene15", name, Question("milliseconds")))
+        if (times := figures.values("scene15", name, _TIME))
         and (accuracies := figures.values("scene15", name, Question(best_kernel(name))))
     }
     (path.parent / "images").mkdir(parents=True, exist_ok=True)
     plots.accuracy_against_time(path.parent / "images/descriptors.svg", points)
     template = Template(Path(__file__).with_name("page.md").read_text("utf-8"))
     text = template.substitute(
-        best=_best(figures, best),
         kernels=_kernels(figures),
+        chapter_6=_chapter_6(figures),
         others=_other_datasets(figures),
         separability=_separability(figures),
         noise=_noise(figures),
-        distorted="\n\n".join(_distorted(figures, *each) for each in published.DISTORTED.items()),
+        distorted="\n\n".join(_distorted(figures, *item) for item in published.DISTORTED.items()),
     )
     path.write_text(text, "utf-8")
 
 
-def _best(figures: Figures, best: dict[str, float]) -> str:
-    rows = {
-        name: [
-            best_kernel(name),
-            figures.accuracy("scene15", name, Question(best_kernel(name))),
-            f"{theirs:.1f}",
-            figures.single("scene15", name, Question("milliseconds"), 1),
-        ]
-        for name, theirs in best.items()
-    }
-    return _table(["Kernel", "Ours", "Published", "ms a picture"], rows)
-
-
 def _kernels(figures: Figures) -> str:
+    rows: dict[str, list[str]] = {name: [] for name in published.CHAPTER_3}
+    for name, cells in rows.items():
+        for kernel, theirs in zip(published.KERNELS, published.CHAPTER_3[name][0], strict=True):
+            cell = _beside(figures.accuracy("scene15", name, Question(kernel)), theirs)
+            cells.append(f"**{cell}**" if cell and kernel == best_kernel(name) else cell)
+        cells.append(figures.single("scene15", name, _TIME, 1))
+    return _table([*published.KERNELS, "ms a picture"], rows)
+
+
+def _chapter_6(figures: Figures) -> str:
     rows = {
         name: [
-            f"{figures.accuracy('scene15', name, Question(kernel))} ({theirs})"
-            for kernel, theirs in zip(published.KERNELS, row[0], strict=True)
+            _beside(figures.accuracy("scene15", name, Question("linear")), theirs),
+            figures.single("scene15", name, _TIME, 1),
         ]
-        for name, row in published.CHAPTER_3.items()
+        for name, theirs in published.CHAPTER_6.items()
+        if name not in published.CHAPTER_3
     }
-    return _table(list(published.KERNELS), rows)
+    return _table(["linear", "ms a picture"], rows)
 
 
 def _other_datasets(figures: Figures) -> str:
+    datasets = published.DATASETS[1:]
     rows = {
         name: [
-            figures.accuracy(dataset, name, Question(best_kernel(name))) + theirs
-            for dataset, theirs in zip(
-                published.DATASETS[1:], [*(f" ({each})" for each in row[1]), ""], strict=True
-            )
+            _beside(figures.accuracy(dataset, name, Question(best_kernel(name))), theirs)
+            for dataset, theirs in zip(datasets, [*row[1], None], strict=True)  # none for SUN397
         ]
         for name, row in published.CHAPTER_3.items()
     }
-    return _table([_TITLES[each] for each in published.DATASETS[1:]], rows)
+    return _table([_TITLES[dataset] for dataset in datasets], rows)
 
 
 def _separability(figures: Figures) -> str:
     rows = {
         name: [
-            f"{figures.single(dataset, name, Question('separability'), 3)} ({theirs:.3f})"
+            _beside(figures.single(dataset, name, Question("separability"), 3), theirs, 3)
             for dataset, theirs in zip(published.DATASETS, row[2], strict=True)
         ]
         for name, row in published.CHAPTER_3.items()
@@ -108,33 +111,41 @@ def _separability(figures: Figures) -> str:
 
 
 def _noise(figures: Figures) -> str:
-    questions = [Question("separability", each) for each in NOISES]
+    questions = [Question("separability", noise) for noise in NOISES]
     rows = {
-        name: [figures.single("scene15", name, each, 3) for each in questions]
+        name: [figures.single("scene15", name, question, 3) for question in questions]
         for name in published.UNDER_NOISE
     }
-    return _table([f"Deviation {each}" for each in NOISES], rows)
+    return _table([f"Deviation {noise}" for noise in NOISES], rows)
 
 
 def _distorted(figures: Figures, setting: tuple, theirs: dict[str, tuple[float, float]]) -> str:
     table, dataset, distortion, method = setting
     rows = {}
     for name, (without, normalized) in theirs.items():
-        plain, ours = (
-            figures.accuracy(dataset, name, Question(best_kernel(name), distortion, each))
-            for each in ("none", "auto")
+        plain, same, auto = (
+            figures.accuracy(dataset, name, Question(best_kernel(name), distortion, used), taught)
+            for taught, used in (("none", "none"), (method, method), ("none", "auto"))
         )
-        same = figures.accuracy(
-            dataset, name, Question(best_kernel(name), distortion, method), method
-        )
-        rows[name] = [f"{plain} ({without})", f"{same} ({normalized})", ours]
+        rows[name] = [_beside(plain, without), _beside(same, normalized), auto]
     pictures = f"`--distort {distortion}`" if distortion else "undistorted"
     title = f"### {_TITLES[dataset]}, {pictures} (Table {table})"
     return f"{title}\n\n{_table(['`none`', f'`{method}`', '`auto`'], rows)}"
 
 
+def _beside(ours: str, theirs: float | None, digits: int = 1) -> str:
+    return f"{ours} ({theirs:.{digits}f})" if ours and theirs is not None else ours
+
+
 def _table(columns: list[str], rows: dict[str, list[str]]) -> str:
-    lines = [f"| | {' | '.join(columns)} |", "|---|" + "--:|" * len(columns)]
-    return "\n".join(
-        lines + [f"| `{name}` | {' | '.join(cells)} |" for name, cells in rows.items()]
-    )
+    """Rows and columns in which nothing was measured are left out."""
+    kept = [index for index in range(len(columns)) if any(row[index] for row in rows.values())]
+    if not kept:
+        return "Nothing has been measured for this table."
+    lines = [f"| | {' | '.join(columns[index] for index in kept)} |", "|---|" + "--:|" * len(kept)]
+    lines += [
+        f"| `{name}` | {' | '.join(row[index] for index in kept)} |"
+        for name, row in rows.items()
+        if any(row)
+    ]
+    return "\n".join(lines)
