@@ -1,4 +1,4 @@
-"""The figures of docs/normalization.md: the papers' measures, each method's time, and accuracy."""
+"""The figures of docs/measurements/normalizers.md: the papers' measures, time and accuracy."""
 
 import functools
 import shutil

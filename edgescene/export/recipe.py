@@ -1,4 +1,4 @@
-"""Everything that decides what a model becomes. docs/teaching.md describes each key."""
+"""Everything that decides what a model becomes. docs/recipes.md describes each key."""
 
 import dataclasses
 import math

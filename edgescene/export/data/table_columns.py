@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edgescene.export.data.label_names import is_held_out, label_key
 
-# docs/teaching.md lists these. Case, spaces and punctuation do not count.
+# docs/training-data.md lists these. Case, spaces and punctuation do not count.
 _HEADINGS = {
     "path": "path file filename filepath source image picture video imagepath videopath videourl",
     "label": "label class choice category scene place room",

@@ -1,7 +1,7 @@
 """Projective normalization: X. Wei's thesis (2016), chapter 5.
 
 Stage 1 is the affine normalizer. Stage 2 finds t7 and t8, the bottom row of the homography, either
-by the thesis's search or by solving two more moment conditions. docs/geometry.md compares them.
+by the thesis's search or by solving two more moment conditions. docs/normalization.md has both.
 """
 
 import cv2
