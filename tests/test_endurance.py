@@ -37,7 +37,7 @@ def test_200_000_frames(model):
     pictures, status, marks = [each[::8, ::8].copy() for each in (PALACE, FLOWER)], Status(50), []
     frames = (Frame.from_rgb(pictures[number // 500 % 2], number / 50) for number in range(200_000))
     for number, reading in enumerate(watch(model, frames)):
-        status.offer(reading)
+        status.publish(reading)
         if number in (10_000, 199_999):
             marks.append(use())
     assert_flat(*marks)

@@ -1,15 +1,13 @@
 """Whatever is done to a file that people type, it is read or refused with one of our errors."""
 
-from contextlib import suppress
-
 import numpy as np
 import pytest
 
 from edgescene import EdgesceneError
+from edgescene.cli.settings import Settings
 from edgescene.core.lens import Calibration
 from edgescene.export.data.label_table import read_label_table
 from edgescene.export.recipe import Recipe
-from edgescene.service.settings import Settings
 from edgescene.util.config import read_toml
 from tests.support import ROOT
 from tests.util.test_typed_files import CLEAN
@@ -58,6 +56,7 @@ def test_changed_text_never_crashes_its_reader(tmp_path, kind):
     (clean, read), path, random = READERS[kind], tmp_path / "file", np.random.default_rng(0)
     path.write_text(clean)
     assert read(path)
+    refused = 0
     for _ in range(400):
         text = clean
         for _ in range(random.integers(1, 4)):
@@ -66,5 +65,8 @@ def test_changed_text_never_crashes_its_reader(tmp_path, kind):
                 text[:at] + PIECES[random.integers(len(PIECES))] + text[at + random.integers(4) :]
             )
         path.write_text(text)
-        with suppress(EdgesceneError):
+        try:
             read(path)
+        except EdgesceneError:
+            refused += 1
+    assert 0 < refused < 400

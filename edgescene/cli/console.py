@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable
 
 from edgescene.cli.footer import Footer, erase
+from edgescene.cli.settings import Settings
 from edgescene.device.loop import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
 from edgescene.outputs.table import live_table
 from edgescene.outputs.writers import jsonl_writer
 from edgescene.service.background_queue import BackgroundQueue
-from edgescene.service.settings import Settings
 from edgescene.sources.live.pace import Rate
 from edgescene.util.escape import for_terminal
 
@@ -43,7 +43,7 @@ class Console(logging.Handler):
     def failure(self) -> Exception | None:
         return self._records.failure
 
-    def offer(self, reading: Reading) -> None:
+    def publish(self, reading: Reading) -> None:
         if self._every_frame and (reading.frame or reading.changed):
             self._records.put(frame_record(reading))
         elif reading.changed:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from edgescene.cli import options, source_options
+from edgescene.cli.settings import live_frames, read_settings, with_options
 from edgescene.sources.live.pace import DEFAULT_FPS
 from edgescene.util.escape import for_terminal
 
@@ -27,15 +28,15 @@ def doctor(
     """Check the camera, versions, model, power and heat, and say how to mend what is wrong."""
     from edgescene.device.doctor import examine  # listing the packages is slow to load
 
-    settings = source_options.read_settings(settings_file, False, source, False)
+    settings = read_settings(settings_file, source=source)
     camera = settings.camera or not (settings.source or settings.sample)
     settings = dataclasses.replace(settings, camera=camera, fps=DEFAULT_FPS, duration=1)
-    settings = source_options.with_options(settings, source_ca=source_ca, model=model_file)
+    settings = with_options(settings, source_ca=source_ca, model=model_file)
     failed = False
-    for finding in examine(settings.model, lambda: source_options.live_frames(settings)):
+    for finding in examine(settings.model, lambda: live_frames(settings)):
         print(
-            f"{_MARKS[finding.is_well]:8}{finding.subject:10}{for_terminal(finding.text)}",
+            f"{_MARKS[finding.ok]:8}{finding.subject:10}{for_terminal(finding.text)}",
             flush=True,
         )
-        failed = failed or finding.is_well is False
+        failed = failed or finding.ok is False
     raise typer.Exit(failed)

@@ -64,14 +64,10 @@ Normalize = Annotated[
         help=f"How to undo distortion: {METHODS}. The default is auto, or the model's own.",
     ),
 ]
-MinScene = Annotated[
-    float | None,
-    typer.Option(
-        metavar="SECONDS",
-        callback=not_negative,
-        help="The shortest scene to report. The default is 2.",
-    ),
-]
+MIN_SCENE = typer.Option(
+    metavar="SECONDS", callback=not_negative, help="The shortest scene to report. The default is 2."
+)
+MinScene = Annotated[float | None, MIN_SCENE]
 VideoFps = Annotated[
     float | None,
     typer.Option(

@@ -9,9 +9,9 @@ import typer
 from edgescene.cli import options, source_options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import print_error, wrong_usage
+from edgescene.cli.settings import Settings, live_frames, with_options
 from edgescene.device import recording
 from edgescene.errors import CameraError
-from edgescene.service.settings import Settings
 from edgescene.util.escape import for_terminal
 
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
@@ -47,10 +47,8 @@ def record(
     except ValueError as error:
         wrong_usage(str(error))
     settings = Settings(camera=camera, source=source, sample=sample, fps=_FPS, duration=duration)
-    settings = source_options.with_options(
-        settings, source_ca=source_ca, video_fps=video_fps, track=track
-    )
-    frames = source_options.live_frames(settings)
+    settings = with_options(settings, source_ca=source_ca, video_fps=video_fps, track=track)
+    frames = live_frames(settings)
     pictures = recording.record(frames, data, label, options.mount(rotate, flip, region, lens))
     saved: list[Path] = []
     try:

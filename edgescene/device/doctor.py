@@ -10,6 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
+
 from edgescene.core.frame import Frame
 from edgescene.errors import EdgesceneError
 from edgescene.model.model import load
@@ -18,7 +20,7 @@ from edgescene.sources.live.demo import PHOTOGRAPH
 from edgescene.sources.live.feed import LiveFeed
 
 TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
-_OLDEST = {"av": (14, 1), "numpy": (1, 24), "onnxruntime": (1, 22), "pillow": (11, 3)}
+_LIBRARIES = ("av", "numpy", "onnxruntime", "pillow")  # which the system may bring, too old
 # The bits of `vcgencmd get_throttled`: now, and at any time since it was started. Heat sets
 # those for a capped frequency, for throttling and for the soft limit.
 _LOW_VOLTAGE, _TOO_HOT, _SOFT_LIMIT = 0x10001, 0xE000E, 0x80008
@@ -27,7 +29,7 @@ _THROTTLES_AT = 80  # degrees Celsius
 
 class Finding(NamedTuple):
     subject: str
-    is_well: bool | None  # None if it cannot be told here
+    ok: bool | None  # None if it cannot be told here
     text: str
 
 
@@ -70,28 +72,21 @@ def _system() -> Finding:
 
 
 def _versions() -> Finding:
-    found = {name: metadata.version(name) for name in _OLDEST}
-    for name, oldest in _OLDEST.items():
-        if tuple(map(int, found[name].split(".")[:2])) < oldest:
-            wanted = ".".join(map(str, oldest))
-            return Finding(
-                "versions",
-                False,
-                f"{name} {found[name]} is too old; run pip install '{name}>={wanted}'",
-            )
-    return Finding(
-        "versions", True, ", ".join(f"{name} {version}" for name, version in found.items())
-    )
+    found = {name: metadata.version(name) for name in _LIBRARIES}
+    for wanted in map(Requirement, metadata.requires("edgescene") or []):
+        if (version := found.get(wanted.name)) and not wanted.specifier.contains(
+            version, prereleases=True
+        ):
+            text = f"{wanted.name} {version} is too old; run pip install '{wanted}'"
+            return Finding("versions", False, text)
+    return Finding("versions", True, ", ".join(map(" ".join, found.items())))
 
 
 def _model(path: Path | None) -> Finding:
     model = load(path)
     model.classify(PHOTOGRAPH)
-    return Finding(
-        "model",
-        True,
-        f"{len(model.labels)} labels, runs in {'int8' if model.runs_int8 else 'float32'}",
-    )
+    precision = "int8" if model.runs_int8 else "float32"
+    return Finding("model", True, f"{len(model.labels)} labels, runs in {precision}")
 
 
 def _camera(frames: LiveFeed) -> Finding:
@@ -109,21 +104,20 @@ def _camera(frames: LiveFeed) -> Finding:
 def _throttling() -> int | None:
     if not shutil.which("vcgencmd"):
         return None
-    said = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5)
-    if not said.stdout.startswith("throttled="):
-        raise ValueError((said.stderr + said.stdout).strip().partition("\n")[0])
-    return int(said.stdout.partition("=")[2], 16)
+    result = subprocess.run(
+        ["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5
+    )
+    if not result.stdout.startswith("throttled="):
+        raise ValueError((result.stderr + result.stdout).strip().partition("\n")[0])
+    return int(result.stdout.partition("=")[2], 16)
 
 
 def _power(flags: int | None) -> Finding:
     if flags is None:
         return Finding("power", None, "only a Pi tells")
     if flags & _LOW_VOLTAGE:
-        return Finding(
-            "power",
-            False,
-            "the voltage has been too low; use the official supply and a short cable",
-        )
+        text = "the voltage has been too low; use the official supply and a short cable"
+        return Finding("power", False, text)
     return Finding("power", True, "the voltage has been steady")
 
 

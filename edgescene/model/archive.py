@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,12 +13,13 @@ import numpy as np
 
 from edgescene.core.arrays import Arrays
 from edgescene.errors import ModelFileError
+from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.manifest import FORMAT_VERSION, Manifest, NewerFormatError
 
 BUILTIN = Path(__file__).with_name("builtin.edgescene")
 _MANIFEST, _SVM = "manifest.json", "svm.onnx"
-_LARGEST_UNPACKED, _LARGEST_MANIFEST = 4 * 10**9, 10**7  # bytes
-_BEST_PACKING = 50  # if someone has zipped it again; weights shrink by far less
+_MAX_UNPACKED, _MAX_MANIFEST = 4 * 10**9, 10**7  # bytes
+_MAX_COMPRESSION = 50  # if someone has zipped it again; weights shrink by far less
 
 
 class Graphs(NamedTuple):
@@ -50,7 +52,7 @@ def read_archive(path: Path) -> Archive:
             manifest = Manifest.from_json(zipped.read(_MANIFEST))
             networks = (Graphs(*map(zipped.read, names)) for names in _network_members(manifest))
             learnt = {name: _read_arrays(zipped, f"{name}/") for name in manifest.descriptors}
-            return Archive(manifest, tuple(networks), zipped.read(_SVM), learnt)
+            archive = Archive(manifest, tuple(networks), zipped.read(_SVM), learnt)
     except NewerFormatError as error:
         raise ModelFileError(
             f"{path}: the model has format {error}, newer than the {FORMAT_VERSION} that this"
@@ -60,6 +62,12 @@ def read_archive(path: Path) -> Archive:
         raise damaged(path, f"missing: {error.args[0]}") from error
     except Exception as error:  # zipfile, its decompressors and json each raise several kinds
         raise damaged(path, str(error)) from error
+    if _release(manifest.oldest_runtime) > _release(RUNTIME_VERSION):
+        raise ModelFileError(
+            f"{path}: the model is too new for onnxruntime {RUNTIME_VERSION} (it needs"
+            f" {manifest.oldest_runtime}); upgrade onnxruntime"
+        )
+    return archive
 
 
 def write_archive(path: Path, archive: Archive) -> None:
@@ -77,20 +85,24 @@ def write_archive(path: Path, archive: Archive) -> None:
             zipped.writestr(zipfile.ZipInfo(name), content)
 
 
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]
+
+
 def _check_size(zipped: zipfile.ZipFile, packed: int) -> None:
     unpacked = sum(member.file_size for member in zipped.infolist())
-    if unpacked > _LARGEST_UNPACKED:
+    if unpacked > _MAX_UNPACKED:
         raise ValueError("it unpacks to more than 4 GB")
-    if unpacked > max(_BEST_PACKING * packed, _LARGEST_MANIFEST):
-        raise ValueError(f"it unpacks to more than {_BEST_PACKING} times its size")
-    if zipped.getinfo(_MANIFEST).file_size > _LARGEST_MANIFEST:
+    if unpacked > max(_MAX_COMPRESSION * packed, _MAX_MANIFEST):
+        raise ValueError(f"it unpacks to more than {_MAX_COMPRESSION} times its size")
+    if zipped.getinfo(_MANIFEST).file_size > _MAX_MANIFEST:
         raise ValueError("its manifest is larger than 10 MB")
 
 
 def _read_arrays(zipped: zipfile.ZipFile, folder: str) -> Arrays:
     names = [name for name in zipped.namelist() if name.startswith(folder) and name != folder]
     arrays = {Path(name).stem: np.load(io.BytesIO(zipped.read(name))) for name in names}
-    return {name: np.ascontiguousarray(each, np.float32) for name, each in arrays.items()}
+    return {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
 
 
 def _network_members(manifest: Manifest) -> list[list[str]]:

@@ -3,7 +3,9 @@
 import dataclasses
 import json
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
+
+import msgspec
 
 from edgescene.model.prediction import UNKNOWN, Setting
 from edgescene.normalize.methods import NORMALIZERS
@@ -59,74 +61,64 @@ class Manifest:
     blank_is_unknown: bool  # false if a label was taught from blank pictures, such as a dark room
     classifier: str
     accuracy: Accuracy | None
-    oldest_runtime: str  # of onnxruntime
+    oldest_runtime: str  # the oldest version of onnxruntime that may open it
     descriptors: tuple[str, ...] = ()  # whose features follow those of the networks
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
-        texts = [*self.labels, *self.descriptors, self.classifier]
-        texts += [self.accuracy.method] if self.accuracy else []
-        texts += [text for each in self.networks for text in (each.name, each.origin)]
-        inputs = [each.preprocessing for each in self.networks]
+        inputs = [network.preprocessing for network in self.networks]
         checks = {
-            "a name is not text": all(isinstance(text, str) for text in texts),
             "labels repeat": len({*self.labels, UNKNOWN}) == len(self.labels) + 1,
-            "a setting is neither indoor nor outdoor": all(
-                setting in ("indoor", "outdoor") for setting in self.settings.values()
-            ),
-            "its votes are not a count": type(self.setting_votes) is int and self.setting_votes > 0,
+            "its votes are not a count": self.setting_votes > 0,
             "descriptors repeat": len({*self.descriptors}) == len(self.descriptors),
             "it has no network": self.networks,
-            "a flag is neither true nor false": all(
-                type(flag) is bool
-                for each in self.networks
-                for flag in (each.int8_reduced_range, each.tells_upside_down)
-            ),
             "nothing gives features": self.descriptors
-            or any(each.gives_features for each in self.networks),
+            or any(network.gives_features for network in self.networks),
             "its preprocessing is not supported": all(
-                each == Preprocessing(each.size, each.crop) and 0 < each.crop <= 1
-                for each in inputs
+                step == Preprocessing(step.size, step.crop) and 0 < step.crop <= 1
+                for step in inputs
             ),
             f"there is no normalizer {self.normalize!r}": self.normalize in NORMALIZERS,
             "its accuracy is not between 0 and 1": not self.accuracy
             or 0 <= self.accuracy.top1 <= 1,
         }
-        for fault, passed in checks.items():
+        for problem, passed in checks.items():
             if not passed:
-                raise ValueError(fault)
+                raise ValueError(problem)
 
     @property
     def tells_upside_down(self) -> bool:
-        return any(each.tells_upside_down for each in self.networks)
+        """Whether a network can be trusted when it says that a picture is upside down."""
+        return any(network.tells_upside_down for network in self.networks)
 
     def to_json(self) -> str:
+        """Return the text of manifest.json."""
         return json.dumps(dataclasses.asdict(self), indent=2, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: bytes) -> Self:
+        """Decode manifest.json, of this format or an earlier one.
+
+        Raises:
+            NewerFormatError: if its format is a later one.
+            KeyError: if a field is missing.
+            ValueError: if a field has a wrong type or value.
+        """
         stated = json.loads(text)
         if stated["format_version"] > FORMAT_VERSION:
             raise NewerFormatError(stated["format_version"])
         if stated["format_version"] == 1:
             for network in stated["networks"]:
                 network |= {"int8_reduced_range": False, "tells_upside_down": False}
-        values = _fields(cls, stated)
-        values["labels"] = tuple(values["labels"])
-        values["descriptors"] = tuple(values["descriptors"])
-        values["settings"] = dict(values["settings"])
-        values["networks"] = tuple(map(_network_entry, values["networks"]))
-        if values["accuracy"] is not None:
-            values["accuracy"] = Accuracy(**_fields(Accuracy, values["accuracy"]))
-        return cls(**values)
+        manifest = msgspec.convert(stated, cls)
+        _require_every_field(manifest, stated)
+        for entry, network in zip(manifest.networks, stated["networks"], strict=True):
+            _require_every_field(entry, network)
+            _require_every_field(entry.preprocessing, network["preprocessing"])
+        return manifest
 
 
-def _network_entry(stated: dict[str, Any]) -> NetworkEntry:
-    values = _fields(NetworkEntry, stated)
-    values["preprocessing"] = Preprocessing(**_fields(Preprocessing, stated["preprocessing"]))
-    return NetworkEntry(**values)
-
-
-def _fields(record: type, stated: dict[str, Any]) -> dict[str, Any]:
-    """Every field must be stated: a guessed one would give wrong labels without any error."""
-    return {field.name: stated[field.name] for field in dataclasses.fields(record)}
+def _require_every_field(decoded: object, stated: dict[str, object]) -> None:
+    """Defaults are for writing. One taken in reading would give wrong labels without an error."""
+    if missing := vars(decoded).keys() - stated:
+        raise KeyError(min(missing))

@@ -84,7 +84,7 @@ class Mqtt:
         client.on_connect_fail, client.on_disconnect = self._on_connect_fail, self._on_disconnect
         client.loop_start()
 
-    def offer(self, reading: Reading) -> None:
+    def publish(self, reading: Reading) -> None:
         self._latest = reading
         if reading.changed or time.monotonic() - self._sent > _REFRESH:
             self._publish_state()

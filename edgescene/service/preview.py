@@ -92,8 +92,8 @@ class Preview:
             "?token=..." if token else "",
         )
 
-    def offer(self, reading: Reading) -> None:
-        self._status.offer(reading)
+    def publish(self, reading: Reading) -> None:
+        self._status.publish(reading)
 
     def close(self) -> None:
         self._server.trigger.pull_trigger(self._server.close)  # in the server's own thread

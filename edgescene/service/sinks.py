@@ -1,63 +1,36 @@
-"""The outputs that the settings ask for. None of them ever makes the loop wait."""
+"""The interface of the live loop's outputs, and the one that acts on each event."""
 
-import os
-import socket
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Protocol
 
 from edgescene.device.loop import Reading
-from edgescene.model.model import Model
 from edgescene.outputs.records import Record, event_record
 from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
-from edgescene.service.settings import Settings
 from edgescene.service.snapshots import Snapshots
-from edgescene.service.watchdog import Watchdog
 
 _WAITING_EVENTS = 16
 
 
 class Sink(Protocol):
-    def offer(self, reading: Reading) -> None: ...
-    def close(self) -> None: ...
+    """An output of the live loop."""
+
+    def publish(self, reading: Reading) -> None:
+        """Take a reading, without making the loop wait."""
+
+    def close(self) -> None:
+        """Send what is left, and release everything."""
 
 
-def open_outlets(settings: Settings, model: Model, opened: ExitStack) -> list[Sink]:
-    outlets: list[Sink] = []
+class OnChange:
+    """Saves a snapshot at each event, and then runs the user's command, which is told its path."""
 
-    def add(outlet: Sink) -> None:
-        outlets.append(opened.enter_context(closing(outlet)))
-
-    if settings.has_preview:
-        from edgescene.service.preview import Preview  # servers are slow to load
-
-        # An empty token is refused, unless the environment has a real one.
-        token = settings.preview_token or os.environ.get(
-            "EDGESCENE_PREVIEW_TOKEN", settings.preview_token
-        )
-        add(Preview(model, settings.fps, settings.preview_address or "", token))
-    if settings.mqtt:
-        from edgescene.service.mqtt import Mqtt
-
-        add(Mqtt(settings.mqtt, settings.name or socket.gethostname(), settings.mqtt_ca))
-    if settings.snapshots or settings.on_change:
-        add(_OnChange(settings, model))
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        add(Watchdog(address, settings.fps))
-    return outlets
-
-
-class _OnChange:
-    """The snapshot comes first, so that the command can be told where it is."""
-
-    def __init__(self, settings: Settings, model: Model) -> None:
-        folder, self._command = settings.snapshots, settings.on_change
-        self._snapshots = folder and Snapshots(folder, settings.snapshot_limit, model.mount)
+    def __init__(self, snapshots: Snapshots | None, command: str | None) -> None:
+        self._snapshots, self._command = snapshots, command
         self._saving = BackgroundQueue("--snapshots", self._save, _WAITING_EVENTS)
         self._running = BackgroundQueue("--on-change", self._run, _WAITING_EVENTS)
 
-    def offer(self, reading: Reading) -> None:
+    def publish(self, reading: Reading) -> None:
         if reading.changed:
             self._saving.put(reading)
 

@@ -23,7 +23,7 @@ class Status:
         self._counts = Counter(frames=0, classified_frames=0, scene_changes=0, outages=0)
         self._rate, self._age = Rate(), 0.0
 
-    def offer(self, reading: Reading) -> None:
+    def publish(self, reading: Reading) -> None:
         last = self._latest and self._latest[0].prediction
         self._latest = reading, time.monotonic()
         if reading.changed:

@@ -20,7 +20,7 @@ class Watchdog:
         # At a very low frame rate, readings come more seldom than the unit allows for.
         self._timeout = max(int(os.environ.get("WATCHDOG_USEC", 0)), round(3e6 / fps))
 
-    def offer(self, reading: Reading) -> None:
+    def publish(self, reading: Reading) -> None:
         if self._sent is None and "WATCHDOG_USEC" in os.environ:
             self._send(f"WATCHDOG_USEC={self._timeout}")
         if self._sent is None or time.monotonic() - self._sent > 1:

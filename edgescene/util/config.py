@@ -1,75 +1,83 @@
-"""A TOML file as a dataclass, with a helpful word for each slip."""
+"""Reading a TOML file into a dataclass, with errors that name the key and the right spelling.
 
-import dataclasses
+msgspec checks and converts the values. It gets them one key at a time, because it passes over a
+dataclass's unknown keys, and gives the place of an error only inside its message.
+"""
+
 import os
 import tomllib
-import types
-import typing
+from dataclasses import is_dataclass
+from enum import EnumType
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import msgspec
 
 from edgescene.errors import SettingsError
 from edgescene.util.suggest import nearest
 from edgescene.util.text_files import read_text
 
-Record = TypeVar("Record")
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+Schema = TypeVar("Schema")
+_EXPECTED = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    tuple[float, ...]: "a list of numbers in square brackets",
+}
 
 
-def read_toml(path: str | os.PathLike[str], record: type[Record]) -> Record:
-    """Read a file into the dataclass `record`. Paths in it count from its folder."""
+def read_toml(path: str | os.PathLike[str], schema: type[Schema]) -> Schema:
+    """Read a file into the dataclass `schema`, or raise `SettingsError`.
+
+    A key may have `-` for `_`, and paths count from the file's folder.
+    """
     path = Path(path)
     try:
         table = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
-        result: Record = _converted(table, record, "", path.parent)
+        return schema(**_fields(table, schema, "", path.parent))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(
             f"{path}: {error}; text goes in straight quotes, and paths take forward slashes"
         ) from error
     except (ValueError, OverflowError, RecursionError) as error:
         raise SettingsError(f"{path}: {error}") from error
-    return result
 
 
-def _converted(value: Any, kind: Any, key: str, folder: Path) -> Any:
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin in (types.UnionType, typing.Union):  # TOML has no None
-        return _converted(value, arguments[0], key, folder)
-    if dataclasses.is_dataclass(kind) or origin is dict:
-        if not isinstance(value, dict):
-            raise ValueError(f"{key} must be a table: write [{key}] on a line, and its keys below")
-        if origin is dict:
-            return {k: _converted(v, arguments[1], f"{key}.{k}", folder) for k, v in value.items()}
-        return _record(value, kind, key, folder)
-    if origin is tuple:
-        if not isinstance(value, list):
-            raise ValueError(f"{key} must be a list in square brackets, not {value!r}")
-        flat = [each for item in value for each in (item if isinstance(item, list) else [item])]
-        return tuple(_converted(each, arguments[0], key, folder) for each in flat)
-    if origin is Literal:
-        if value not in arguments:
-            raise ValueError(f"{key} cannot be {value!r}; {nearest(str(value), arguments)}")
-        return value
-    if kind is Path:
-        text = _converted(value, str, key, folder)
-        if any(character < " " for character in text):
-            raise ValueError(
-                f"{key} has a backslash, which TOML reads as an escape; write / for it"
-            )
-        return folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for ~nobody)
-    if type(value) is not kind and (type(value), kind) != (int, float):
-        raise ValueError(f"{key} must be {_KINDS[kind]}, not {value!r}")
-    return kind(value)
-
-
-def _record(table: dict[str, Any], record: Any, key: str, folder: Path) -> Any:
-    kinds, values = typing.get_type_hints(record), {}
+def _fields(table: dict[str, Any], schema: Any, key: str, folder: Path) -> dict[str, Any]:
+    kinds, values = get_type_hints(schema), {}
     for name, value in table.items():
-        field = name.replace("-", "_")
-        if field not in kinds:
+        if (field := name.replace("-", "_")) not in kinds:
             place = f" under [{key}] (other keys go above it)" if key else ""
             raise ValueError(f"there is no key {name!r}{place}; {nearest(field, kinds)}")
         if field in values:
             raise ValueError(f"{name} is given twice; remove one")
-        values[field] = _converted(value, kinds[field], f"{key}.{name}".lstrip("."), folder)
-    return record(**values)
+        values[field] = _value(value, kinds[field], f"{key}.{name}".lstrip("."), folder)
+    return values
+
+
+def _value(value: Any, kind: Any, key: str, folder: Path) -> Any:
+    if get_origin(kind) in (Union, UnionType):  # TOML has no None
+        kind = get_args(kind)[0]
+    if kind is Path:
+        if any(character < " " for character in _value(value, str, key, folder)):
+            raise ValueError(
+                f"{key} has a backslash, which TOML reads as an escape; write / for it"
+            )
+        return folder / os.path.expanduser(value)  # noqa: PTH111 (pathlib raises for ~nobody)
+    if get_origin(kind) is dict or is_dataclass(kind):
+        if not isinstance(value, dict):
+            raise ValueError(f"{key} must be a table: write [{key}] on a line, and its keys below")
+        if get_origin(kind) is dict:
+            return {k: _value(v, get_args(kind)[1], f"{key}.{k}", folder) for k, v in value.items()}
+        return kind(**_fields(value, kind, key, folder))
+    if isinstance(value, list):  # corners may be written as pairs
+        value = [part for item in value for part in (item if isinstance(item, list) else [item])]
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        if get_origin(kind) is Literal or isinstance(kind, EnumType):
+            hint = nearest(str(value), map(str, get_args(kind) or kind))
+            raise ValueError(f"{key} cannot be {value!r}; {hint}") from error
+        raise ValueError(f"{key} must be {_EXPECTED.get(kind, kind)}, not {value!r}") from error

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from edgescene import CameraError, Frame, Mount, SettingsError
 from edgescene.cli import app
-from edgescene.service.settings import Settings
+from edgescene.cli.settings import Settings
 from edgescene.sources import live
 from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live import picamera, webcam

@@ -1,5 +1,6 @@
 """doctor, bench and the install script."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -38,7 +39,13 @@ def test_power_and_heat(tmp_path, monkeypatch, flags, millidegrees, expected):
     (tmp_path / "temp").write_text(f"{millidegrees}\n")
     monkeypatch.setattr(doctor, "TEMPERATURE", tmp_path / "temp")
     found = list(doctor.examine(None, lambda: live.sample(live.Pace(duration=0.1))))
-    assert [each.is_well for each in found] == [True] * 4 + expected
+    assert [finding.ok for finding in found] == [True] * 4 + expected
+
+
+def test_doctor_names_a_library_that_is_older_than_the_package_requires(monkeypatch):
+    monkeypatch.setattr(doctor.metadata, "version", lambda name: "1.9" if name == "numpy" else "99")
+    _, versions = itertools.islice(doctor.examine(None, None), 2)
+    assert versions == ("versions", False, "numpy 1.9 is too old; run pip install 'numpy>=1.24'")
 
 
 def test_doctor_gives_a_remedy_for_each_failure(tmp_path):
@@ -53,9 +60,7 @@ def test_bench_prints_a_markdown_table():
         line.split("|") for line in edgescene("bench").stdout.splitlines() if line.startswith("| ")
     ]
     times = {row[1].strip(): float(row[2]) for row in rows[1:]}
-    assert min(times.values()) >= 0
-    assert times["SVM"] < times["Network"]
-    assert "Frame to label" in times
+    assert max(times["SVM"], times["Resizing"]) < min(times["Network"], times["Frame to label"])
 
 
 def install(tmp_path, bits):

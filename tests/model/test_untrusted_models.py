@@ -5,7 +5,6 @@ import json
 import pickle
 import resource
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import onnx
@@ -101,17 +100,53 @@ def test_a_file_that_unpacks_to_far_more_is_refused_in_little_memory(tmp_path):
     assert "50 times its size" in only_message(edgescene("info", path, preexec_fn=capped))
 
 
-def usable_or_refused(path):
-    with suppress(ModelFileError):
-        prediction = load(path).classify(PALACE[::4, ::4])
-        assert isinstance(prediction.label, str)
-        json.dumps([prediction.confidence, prediction.roll, prediction.top(5)], allow_nan=False)
+def is_usable(path):
+    """False if the file is refused. One that is not must give a sound prediction."""
+    try:
+        model = load(path)
+        prediction = model.classify(PALACE[::4, ::4])
+    except ModelFileError:
+        return False
+    assert prediction.label in (*model.labels, "unknown")
+    assert np.isfinite([prediction.confidence, *prediction.probabilities]).all()
+    assert prediction.roll is None or abs(prediction.roll) <= 180
+    return True
+
+
+def with_manifest(path, manifest):
+    return written(path, members() | {"manifest.json": json.dumps(manifest)})
+
+
+def test_every_field_of_the_manifest_is_required(tmp_path):
+    manifest = json.loads(load(FORMAT_1).manifest.to_json()) | {"format_version": 2}
+    assert is_usable(with_manifest(tmp_path / "model", manifest))
+    (network,) = manifest["networks"]
+    for table in (manifest, manifest["accuracy"], network, network["preprocessing"]):
+        for key in list(table):
+            value = table.pop(key)
+            with pytest.raises(ModelFileError, match=f"missing.*{key}"):
+                load(with_manifest(tmp_path / "model", manifest))
+            table[key] = value
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"oldest_runtime": "1.1000"}, r"it needs 1\.1000\); upgrade onnxruntime"),
+        ({"blank_is_unknown": "no"}, "damaged.*blank_is_unknown"),
+    ],
+)
+def test_a_refused_manifest_names_its_cause(tmp_path, fields, cause):
+    manifest = json.loads(members()["manifest.json"]) | fields
+    with pytest.raises(ModelFileError, match=cause):
+        load(with_manifest(tmp_path / "model", manifest))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_value_anywhere_in_the_manifest(tmp_path, seed):
     random, contents = np.random.default_rng(seed), members()
     odd = [None, True, -1, 0, 0.5, 10**30, float("nan"), "", "gist", "../x", [], [[]], {}, {"a": 1}]
+    outcomes = set()
     for _ in range(40):
         manifest = holder = json.loads(contents["manifest.json"])
         while True:
@@ -121,17 +156,19 @@ def test_any_value_anywhere_in_the_manifest(tmp_path, seed):
                 break
             holder = holder[key]
         holder[key] = odd[random.integers(len(odd))]
-        changed = contents | {"manifest.json": json.dumps(manifest)}
-        usable_or_refused(written(tmp_path / "model", changed))
+        outcomes.add(is_usable(with_manifest(tmp_path / "model", manifest)))
+    assert outcomes == {True, False}
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("member", ["network1.onnx", "svm.onnx", "hog-spm/words.npy"])
 def test_any_bytes_changed_in_a_part(tmp_path, member):
     random, contents = np.random.default_rng(0), members()
+    outcomes = set()
     for _ in range(40):
         content = bytearray(contents[member])
         reach = min(int(random.choice([200, 10**9])), len(content))  # structure lies at the ends
         for place in random.integers(-reach, reach, 3):
             content[place] = random.integers(256)
-        usable_or_refused(written(tmp_path / "model", contents | {member: bytes(content)}))
+        outcomes.add(is_usable(written(tmp_path / "model", contents | {member: bytes(content)})))
+    assert outcomes == {True, False}

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 
 from edgescene import Frame, Mount, Reading
-from edgescene.errors import OutputError
+from edgescene.cli.settings import Settings
+from edgescene.errors import OutputError, SettingsError
 from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
-from edgescene.service.settings import Settings
 from edgescene.service.snapshots import Snapshots
 from edgescene.util.config import read_toml
 from tests.service.test_preview import get
@@ -151,6 +151,23 @@ def test_options_override_the_settings_file(tmp_path):
     assert "did you mean 'source'" in only_message(
         edgescene("run", "--settings", tmp_path / "s.toml"), 2
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('format = "json"', "format cannot be 'json'; did you mean 'jsonl'"),
+        ('normalize = "afine"', "did you mean 'affine'"),
+        ("fps = true", "fps must be a number, not True"),
+        ("model = 3", "model must be text in quotes"),
+        ("min-scene = 1\nmin_scene = 2", "min_scene is given twice"),
+        ('[mount]\nregion = [0, "1"]', "mount.region must be a list of numbers"),
+    ],
+)
+def test_a_mistake_in_the_settings_file_is_explained(tmp_path, line, cause):
+    (tmp_path / "settings.toml").write_text(line)
+    with pytest.raises(SettingsError, match=cause):
+        read_toml(tmp_path / "settings.toml", Settings)
 
 
 def test_every_line_of_the_example_settings_is_valid(tmp_path):

@@ -107,7 +107,7 @@ def test_a_recipes_paths_count_from_its_folder(tmp_path, encoding):
 
 
 def test_the_worked_recipes_are_valid():
-    recipes = [Recipe.read(path) for path in (ROOT / "export").glob("*.toml")]
+    recipes = [Recipe.read(path) for path in (ROOT / "export/recipes").glob("*.toml")]
     assert len(recipes) >= 3
     assert all(recipe.output.suffix == ".edgescene" for recipe in recipes)
 
