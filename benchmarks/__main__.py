@@ -1,4 +1,4 @@
-"""python -m benchmarks --data FOLDER --more FOLDER [--only PART...]"""
+"""Run the benchmarks: `python -m benchmarks --data FOLDER --more FOLDER [--only PART...]`."""
 
 import argparse
 from pathlib import Path
@@ -13,7 +13,9 @@ from benchmarks import (
     kernels,
     live,
     pipeline,
+    quantization,
     sizes,
+    solver,
     teaching,
     video,
 )
@@ -45,6 +47,8 @@ PARTS = {
     "durations": sizes.durations,
     "labels": sizes.labels,
     "ten-shot": teaching.ten_shot,
+    "solver": solver.against_scikit_learn,
+    "quantization": quantization.ablation,
     "export": teaching.export_from_clips,
     "scale": lambda data: [teaching.export_at_scale(data, count) for count in (10_000, 100_000)],
     "descriptors": lambda data: descriptors.against_libraries(frame, data),

@@ -22,6 +22,8 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 class Cost(NamedTuple):
+    """A command's wall time and peak memory."""
+
     seconds: float
     megabytes: float
 
@@ -38,6 +40,7 @@ def cost(*arguments: object, cache: Path | None = None) -> Cost:
 
 
 def start_up() -> None:
+    """Time classifying one picture against importing the libraries alone."""
     baseline = "import onnxruntime, cv2, typer"
     contenders = {
         baseline: lambda: _run(sys.executable, "-c", baseline),
@@ -47,6 +50,7 @@ def start_up() -> None:
 
 
 def memory(video: Path) -> None:
+    """Print the live loop's peak memory."""
     print("\nPeak resident memory of the live loop, 15 s at 30 frames a second")
     for source in (["--sample"], ["--source", video]):
         megabytes = cost("run", *source, "--fps", 30, "--duration", 15).megabytes

@@ -22,6 +22,7 @@ from edgescene.features.patches import unit
 
 
 def against_libraries(frame: np.ndarray, data: Path) -> None:
+    """Time the descriptors against other libraries' versions of them."""
     warnings.simplefilter("ignore", ConvergenceWarning)  # lasso_cd's tolerance is beyond float32
     grey = grey_square(frame)
     greys = [grey_square(each) for each in sorted((data / "scene8").glob("*/*"))[::20]]

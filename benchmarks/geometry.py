@@ -83,6 +83,7 @@ def _measured(views: Callable, pictures: list[np.ndarray], distort: Callable) ->
 
 
 def measures(data: Path) -> None:
+    """Print how well each normalizer undoes distortions, by the papers' measures."""
     for kind, methods, sets in (("affine", _AFFINE, _SETS), ("projective", _PROJECTIVE, _SETS)):
         print(f"\n{kind}: PSNR, Ns, NA on {', '.join(sets)}")
         samples = [_pictures(data / name, _COUNT)[0] for name in sets]
@@ -167,6 +168,7 @@ def curves(data: Path) -> None:
 
 
 def speed(rgb: np.ndarray, data: Path) -> None:
+    """Time each normalizer, and what `auto` adds to classifying."""
     view = homography_from_corners([(90, 40), (600, 10), (560, 460), (20, 400)]) @ np.diag(
         [1 / 640, 1 / 480, 1]
     )
@@ -204,6 +206,7 @@ def speed(rgb: np.ndarray, data: Path) -> None:
 
 
 def accuracy(data: Path, features: str, method: str, copies: int | None = None) -> None:
+    """Print the cross-validated accuracy under each distortion."""
     kinds = [None, "affine", "projective", "crop", "noise"]
     recipe = Recipe(data, features=features, normalize=method, copies=copies)
     for kind, result in zip(kinds, evaluate_recipe(recipe, kinds), strict=True):

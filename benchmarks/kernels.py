@@ -15,6 +15,8 @@ _MEAN, _DEVIATION = np.float32([123.7, 116.3, 103.5]), np.float32([58.4, 57.1, 5
 
 
 def preparation(rgb: np.ndarray) -> None:
+    """Time the preparation of a network's input against OpenCV's."""
+
     def shrunk() -> np.ndarray:
         return cv2.resize(rgb, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
 
@@ -47,6 +49,7 @@ def preparation(rgb: np.ndarray) -> None:
 
 
 def affine(rgb: np.ndarray) -> None:
+    """Time affine normalization against scikit-image's moments."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     floats, frame = grey.astype(np.float64), Frame.from_rgb(rgb)
     yuv = Frame.from_yuv420(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420))

@@ -18,6 +18,7 @@ _FRAMES, _PERIOD = 75, 0.2
 
 
 def cpu_share(data: Path) -> None:
+    """Print the live loop's CPU time against the peer's, on a moving and a still scene."""
     with av.open(data / "video/dashcam_street.mp4") as clip:
         frames = itertools.islice(clip.decode(video=0), 0, 6 * _FRAMES, 6)
         moving = [each.reformat(640, 480, "bgr24").to_ndarray() for each in frames]

@@ -18,13 +18,15 @@ _EQUAL = 8  # levels of 255
 
 
 class Agreement(NamedTuple):
+    """How alike two normalized pictures are."""
+
     psnr: float  # equation 4.46 of the thesis, in dB
     ns: float  # equation 5.18, from 0 to 1
     na: float  # the ICIP paper's share of equal pixels
 
 
 def in_grey(frame: Frame, views: Matrix) -> Grey:
-    """(views, SIZE, SIZE)"""
+    """Render a frame's views in grey, as (views, SIZE, SIZE)."""
     out = np.empty((3, SIZE, SIZE), np.float32)
     return np.array([picture.mean(axis=0) for picture in resample_each(frame, views, out)])
 
@@ -35,6 +37,7 @@ def best_match(reference: Grey, candidates: Grey) -> Grey:
 
 
 def agreement(original: Grey, distorted: Grey) -> Agreement:
+    """Compare a normalized picture with its normalized distorted version."""
     gaps = np.abs(original - distorted)
     return Agreement(
         float(10 * np.log10(255**2 / max(np.mean(gaps**2), 1 / 12))),  # at best, rounding is left
@@ -44,8 +47,9 @@ def agreement(original: Grey, distorted: Grey) -> Agreement:
 
 
 def separability(pictures: Grey, labels: Sequence[str]) -> float:
-    """The area under the ROC curve of section 4.3.2: each picture's best correlation within its
-    class, against its best with any other class.
+    """Return the area under the ROC curve of section 4.3.2.
+
+    That sets each picture's best correlation within its class against its best with any other.
     """
     rows = _unit(pictures)
     correlations = rows @ rows.T

@@ -1,5 +1,6 @@
 """Labels taught from ten pictures each, and what `export` costs."""
 
+import dataclasses
 import tempfile
 import time
 from collections import defaultdict
@@ -18,14 +19,17 @@ from sklearn.svm import LinearSVC
 import edgescene
 from benchmarks import footage, peer
 from benchmarks.commands import cost
-from edgescene.evaluate.distortions import distortion
+from edgescene.core.frame import Frame
+from edgescene.core.homography import full_frame_view
+from edgescene.evaluate.distortions import LONGEST_SIDE, affine, distortion
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.dataset import Source
-from edgescene.export.data.extraction import DatasetFeaturizer, Example
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Transform
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.selection import train
 from edgescene.export.svm.trainer import SvmConfig
 from edgescene.export.training_set import Skipped, featurizer_of
+from edgescene.normalize.resample import upright_pixels
 from edgescene.sources.images.reader import read_image
 from edgescene.util.parallel import cores
 from export.builtin import places
@@ -58,8 +62,9 @@ def _sets(data: Path) -> dict[str, tuple[dict[Path, str], dict[Path, str]]]:
 
 
 def described(featurizer: DatasetFeaturizer, pictures: dict[Path, str], jobs: int) -> list[Example]:
+    """Return an example for each labelled picture."""
     sources = [Source(*each) for each in pictures.items()]
-    return featurizer.all(sources, jobs, Skipped(), lambda stage, share: None)
+    return featurizer.examples(sources, jobs, Skipped(), lambda stage, share: None)
 
 
 def plain_features(data: Path, more: Path) -> None:
@@ -106,18 +111,27 @@ def plain_features(data: Path, more: Path) -> None:
         print(f"{name:48}{measure(ours):9.1%}{measure(rival.features_of):8.1%}", flush=True)
 
 
+def _affine_undone(frame: Frame, random: np.random.Generator) -> Frame:
+    """Distort a frame, and see it through the true inverse: the best that a normalizer can do."""
+    pixels, true_view = affine(upright_pixels(frame, LONGEST_SIDE), random)
+    distorted = Frame.from_rgb(pixels)
+    inverse = np.linalg.solve(full_frame_view(distorted), true_view)
+    return dataclasses.replace(distorted, orientation=inverse)
+
+
 def ten_shot(data: Path) -> None:
-    recipe, rival = Recipe(), peer.Peer(peer.stock_graph())
+    """Print the accuracy from ten pictures a label, and how well untaught scenes are noticed."""
+    recipe, rival = Recipe(copies=6), peer.Peer(peer.stock_graph())
     featurizer = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe)
     in_int8 = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe, int8=True)
     for name, (pool, scored) in _sets(data).items():
-        examples = described(featurizer._replace(copies=6), pool, cores())
+        examples = described(featurizer, pool, cores())
         kinds = [None, "centre", "roll", *(["affine", "projective"] if name == "scene15" else [])]
-        tests = {kind: featurizer._replace(copies=0, change=distortion(kind)) for kind in kinds}
-        tests["int8"] = in_int8._replace(copies=0)
+        tests = {kind: featurizer.for_scoring(distortion(kind)) for kind in kinds}
+        tests["int8"] = in_int8.for_scoring()
         if name == "scene15":
-            tests["affine, true inverse"] = tests["affine"]._replace(
-                change=distortion("affine", undone=True)
+            tests["affine, true inverse"] = featurizer.for_scoring(
+                Transform("undone", _affine_undone)
             )
         tests = {kind: described(each, scored, cores()) for kind, each in tests.items()}
         theirs, their_tests = rival.features_of(pool), rival.features_of(scored)
@@ -131,12 +145,12 @@ def ten_shot(data: Path) -> None:
             }
             chosen, config = (
                 np.concatenate([*shots.values()]),
-                SvmConfig(tuple(shots), (featurizer.observer.width,)),
+                SvmConfig(tuple(shots), (featurizer.extractor.width,)),
             )
             classifier = train([examples[each] for each in chosen], config, recipe)
             for kind, test in tests.items():
-                said = classifier.probabilities(test).argmax(axis=1)
-                figures[kind or "edgescene"].append(np.mean(said == config.classes(test)))
+                predicted = classifier.probabilities(test).argmax(axis=1)
+                figures[kind or "edgescene"].append(np.mean(predicted == config.classes(test)))
             figures["peer"].append(
                 peer.head().fit(theirs[chosen], labels[chosen]).score(their_tests, truth)
             )
@@ -145,7 +159,7 @@ def ten_shot(data: Path) -> None:
                 five = tuple(random.choice(list(shots), 5, False))
                 taught = [examples[each] for label in five for each in shots[label]]
                 novelty = train(taught, SvmConfig(five, config.widths), recipe).novelty
-                unknown = novelty.is_novel(tests[None])
+                unknown = novelty.logits(tests[None]) > 0
                 figures["of five: untaught rejected"].append(unknown[~np.isin(truth, five)].mean())
                 figures["of five: taught rejected"].append(unknown[np.isin(truth, five)].mean())
         print(f"\nTen pictures a label: {name}, {len(shots)} labels, {len(truth)} scored")
@@ -154,6 +168,7 @@ def ten_shot(data: Path) -> None:
 
 
 def export_from_clips(data: Path) -> None:
+    """Print what `export` costs on ten short videos, with and without its cache."""
     with tempfile.TemporaryDirectory() as scratch:
         clips = Path(scratch, "clips")
         clips.mkdir()

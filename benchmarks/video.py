@@ -25,6 +25,7 @@ _KINDS = {
 
 
 def made(data: Path, kind: str) -> Path:
+    """Return a test video of this kind, encoding it the first time."""
     path = cache_folder() / "footage" / f"{kind}.mp4"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,6 +34,7 @@ def made(data: Path, kind: str) -> Path:
 
 
 def timelines(data: Path) -> None:
+    """Print a timeline's CPU time against the peer's, and its agreement with a full decode."""
     model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
     cuts = np.cumsum([*footage.SHOTS.values()]) / footage.RATE
     print(f"\n{cuts[-1]:.0f} s of 1080p, CPU s{'':14}peer    ours   speed   agreement  worst cut")

@@ -16,6 +16,7 @@ from edgescene.util.parallel import cores
 
 
 def measure(training: Training, questions: list[Question], folder: Path, file: Path) -> None:
+    """Train once, and add each question's answer to the results."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
     started, trial = time.process_time(), Trial(training, folder)
@@ -25,6 +26,7 @@ def measure(training: Training, questions: list[Question], folder: Path, file: P
 
 
 def main() -> None:
+    """Measure what the results still lack, and write the page."""
     parser = argparse.ArgumentParser("python -m benchmarks.thesis", description=__doc__)
     for name in published.DATASETS:
         parser.add_argument(f"--{name}", type=Path, metavar="FOLDER")

@@ -14,6 +14,7 @@ _SUN_EACH_SIDE = 50  # pictures of a class
 
 
 def sources_of(name: str, folder: Path) -> list[Source]:
+    """List a data set's labelled pictures."""
     if name != "sun397":
         images = folder / "Images"  # Indoor-67 unpacks to this
         return read_dataset(images if images.is_dir() else folder, Skipped())

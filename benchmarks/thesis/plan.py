@@ -10,6 +10,8 @@ NOISES = (0.05, 0.1, 0.2)  # deviations, of full scale
 
 
 class Training(NamedTuple):
+    """What one classifier is trained on."""
+
     dataset: str
     features: str
     normalize: str
@@ -25,6 +27,7 @@ class Question(NamedTuple):
 
 
 def best_kernel(features: str) -> str:
+    """Return the kernel that suits these features."""
     return Recipe(features=features).chosen_kernel
 
 

@@ -9,6 +9,7 @@ Results = dict[tuple[Training, Question], float]
 
 
 def read(path: Path) -> Results:
+    """Return all results so far."""
     lines = path.read_text().splitlines() if path.exists() else []
     return {
         (Training(*training), Question(*question)): value
@@ -17,6 +18,7 @@ def read(path: Path) -> Results:
 
 
 def add(path: Path, training: Training, question: Question, value: float) -> None:
+    """Append one result."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         file.write(json.dumps([training, question, value]) + "\n")

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.thesis import datasets
+from benchmarks.thesis.metrics import s_score
 from benchmarks.thesis.plan import Question, Training
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
 from edgescene.evaluate.distortions import distortion
-from edgescene.evaluate.metrics import separability
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data import corruptions
 from edgescene.export.data.dataset import Source
 from edgescene.export.data.encoding import Encoding
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Transform
+from edgescene.export.data.frames import frames_of
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.selection import Classifier, pick, train
 from edgescene.export.svm.trainer import SvmConfig
@@ -29,18 +30,20 @@ _TOO_WIDE_FOR_EVERY_VIEW = 20_000
 
 
 class Trial:
+    """One choice of data set, features, normalizer and fold."""
+
     def __init__(self, training: Training, folder: Path) -> None:
         self._recipe, self._method = Recipe(features=training.features), training.normalize
         sources = datasets.sources_of(training.dataset, folder)
         # The built-in network's features tell copies of a picture, so all get the same folds.
-        plain = _seen(_describer("builtin", "none", None), sources)
+        plain = _described(_featurizer("builtin", "none", None), sources)
         self._embeddings = {each.source: each.features[0] for each in plain}
-        self._rest, self._held = (
+        self._train, self._held_out = (
             [each.source for each in pick(plain, part)]
             for part in datasets.split(training.dataset, plain, training.fold)
         )
         self._network = "+".join(self._recipe.networks)
-        self._taught = self._examples(self._rest, training.normalize, None)
+        self._taught = self._examples(self._train, training.normalize, None)
         config = SvmConfig(
             tuple(dict.fromkeys(each.label for each in plain)),
             (self._taught[0].features.shape[1],) if self._network else (),
@@ -53,19 +56,20 @@ class Trial:
         self._tests: dict[tuple, list[Example]] = {}
 
     def answer(self, question: Question) -> float:
+        """Measure one figure on the held-out pictures."""
         if question.measure == "milliseconds":
             return self._milliseconds()
         if question[1:] not in self._tests:
-            held = self._examples(self._held, question.normalize, question.distortion)
+            held = self._examples(self._held_out, question.normalize, question.distortion)
             self._tests = {question[1:]: self._encoding.apply(held, 1)}
         test, config = self._tests[question[1:]], self._encoding.config
         if question.measure == "separability":
-            return separability(np.array([each.features[0] for each in test]), config.classes(test))
+            return s_score(np.array([each.features[0] for each in test]), config.classes(test))
         if question.measure not in self._classifiers:
             config = dataclasses.replace(config, kernel=question.measure)
             self._classifiers[question.measure] = train(self._encoded, config, self._recipe)
-        said = self._classifiers[question.measure].probabilities(test).argmax(axis=1)
-        return float(np.mean(said == config.classes(test)))
+        predicted = self._classifiers[question.measure].probabilities(test).argmax(axis=1)
+        return float(np.mean(predicted == config.classes(test)))
 
     @cached_property
     def _encoded(self) -> list[Example]:
@@ -91,27 +95,29 @@ class Trial:
                 ),
                 copies=each.copies[:, kept],
             )
-            for each in _seen(_describer(self._network or "builtin", method, kind), sources)
+            for each in _described(_featurizer(self._network or "builtin", method, kind), sources)
         ]
 
     def _milliseconds(self) -> float:
-        plain, times = _describer(self._network or "builtin", "none", None), []
-        networks = plain.observer.networks if self._network else []
-        observer = FeatureExtractor(
-            networks, plain.observer.orientation_network, "none", self._encoding.descriptors
+        plain, times = _featurizer(self._network or "builtin", "none", None), []
+        networks = plain.extractor.networks if self._network else []
+        extractor = FeatureExtractor(
+            networks, plain.extractor.orientation_network, "none", self._encoding.descriptors
         )
-        for source in self._held[:: len(self._held) // 40 + 1]:
-            frame, started = next(plain.frames(source)), time.process_time()
-            observer.describe(frame, full_frame_view(frame)[None])
+        for source in self._held_out[:: len(self._held_out) // 40 + 1]:
+            frame, started = next(frames_of(source)), time.process_time()
+            extractor.describe(frame, full_frame_view(frame)[None])
             times.append(time.process_time() - started)
         return float(np.median(times) * 1000)
 
 
-def _describer(network: str, method: str, kind: str | float | None) -> DatasetFeaturizer:
+def _featurizer(network: str, method: str, kind: str | float | None) -> DatasetFeaturizer:
     recipe = Recipe(features=network, normalize=method, copies=0)
     featurizer = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe)
-    change = _noise(kind) if isinstance(kind, float) else distortion(kind)
-    return featurizer._replace(keeps_greys=True, change=change)
+    transform = _noise(kind) if isinstance(kind, float) else distortion(kind)
+    return DatasetFeaturizer(
+        featurizer.extractor, featurizer.identity, transform=transform, keeps_greys=True
+    )
 
 
 def _noise(deviation: float) -> Transform:
@@ -122,5 +128,5 @@ def _noise(deviation: float) -> Transform:
     return Transform(f"noise of {deviation}", apply)
 
 
-def _seen(featurizer: DatasetFeaturizer, sources: list[Source]) -> list[Example]:
-    return featurizer.all(sources, 1, Skipped(), lambda *_: None)
+def _described(featurizer: DatasetFeaturizer, sources: list[Source]) -> list[Example]:
+    return featurizer.examples(sources, 1, Skipped(), lambda *_: None)

@@ -12,7 +12,7 @@ cdef extern from "gram.h" nogil:
     )
 
 PANEL_WIDTH = PANEL
-cdef float NEGLIGIBLE = 2e-3  # a slope that is not worth a pass over a row
+cdef float NEGLIGIBLE = 2e-3  # a gradient that is not worth a pass over a row
 
 
 def add_intersections(const float[:, :] rows, const float[:, :, ::1] panels, float[:, ::1] out):
@@ -44,7 +44,7 @@ def sweep(
     float[:, ::1] weights,
     float[:, ::1] margins,
 ):
-    """Minimize along each weight of these rows in turn, and return the steepest slope that was met.
+    """Minimize along each weight of these rows in turn, and return the largest gradient met.
 
     `weights` and `margins` have shape (labels, rows), and `margins` stays `weights @ gram`.
     """

@@ -1,4 +1,4 @@
-"""edgescene evaluate"""
+"""The `evaluate` command."""
 
 import json
 from contextlib import ExitStack
@@ -58,24 +58,21 @@ def evaluate(
     with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
         from edgescene.evaluate.evaluation import evaluate_recipe, score_model
-        from edgescene.export.recipe import Recipe
 
         if report:
             from edgescene.evaluate.report import html_report  # matplotlib is slow to load
 
     if model_file and (features or kernel or copies is not None):
         wrong_usage("--model is scored as it is, so it takes no --features, --kernel or --copies")
-    kinds = [None if each == "none" else each for each in dict.fromkeys(distort or ["none"])]
+    kinds = [None if kind == "none" else kind for kind in dict.fromkeys(distort or ["none"])]
     try:
         for kind in kinds:
             distortion(kind)
     except ValueError as error:
         wrong_usage(str(error))
-    recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
-    recipe = options.overridden(
-        recipe, data=data, features=features and "+".join(features), kernel=kernel, copies=copies,
-        normalize=normalize, seed=seed, video_fps=video_fps, track=track,
-        mount=options.mount(rotate, flip, region, lens, recipe.mount),
+    recipe = teaching.read_recipe(
+        recipe_file, features, (rotate, flip, region, lens), data=data, kernel=kernel,
+        copies=copies, normalize=normalize, seed=seed, video_fps=video_fps, track=track,
     )  # fmt: skip
     if model_file:
         keys = ["features", "kernel", "c", "copies", "unknown", "int8", "onnx"]

@@ -1,4 +1,4 @@
-"""edgescene export"""
+"""The `export` command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,15 +45,12 @@ def export(
 ) -> None:
     """Teach your own labels, and write them as one model file."""
     with needing_extra("export", "export"):
-        from edgescene.export.recipe import Recipe
         from edgescene.export.teach import teach
 
-    recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
-    recipe = options.overridden(
-        recipe, data=data, output=output, features=features and "+".join(features), kernel=kernel,
-        normalize=normalize, copies=copies, unknown=unknown, int8=int8, seed=seed,
+    recipe = teaching.read_recipe(
+        recipe_file, features, (rotate, flip, region, lens), data=data, output=output,
+        kernel=kernel, normalize=normalize, copies=copies, unknown=unknown, int8=int8, seed=seed,
         video_fps=video_fps, track=track,
-        mount=options.mount(rotate, flip, region, lens, recipe.mount),
     )  # fmt: skip
     with Footer(delay=1) as footer:
         report = teach(recipe, threads, footer.progress, overwrite)

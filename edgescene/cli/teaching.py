@@ -2,12 +2,19 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from edgescene.cli import options
+
+if TYPE_CHECKING:
+    from edgescene.export.recipe import Recipe
+
 
 class KernelName(StrEnum):
+    """The choices of `--kernel`."""
+
     linear = "linear"
     rbf = "rbf"
     hik = "hik"
@@ -54,3 +61,17 @@ Threads = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, max=256, help="The default is one for each core."),
 ]
+
+
+def read_recipe(
+    file: Path | None, features: list[str] | None, mount: tuple[Any, ...], **given: object
+) -> "Recipe":
+    """Return the file's recipe, or the default one, with the options that were given in its place.
+
+    `mount` holds `--rotate`, `--flip`, `--region` and `--lens`.
+    """
+    from edgescene.export.recipe import Recipe  # OpenCV is slow to load
+
+    recipe, (rotate, flip, region, lens) = Recipe.read(file) if file else Recipe(), mount
+    given["mount"] = options.mount(rotate, flip, region, lens, recipe.mount)
+    return options.overridden(recipe, features=features and "+".join(features), **given)

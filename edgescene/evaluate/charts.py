@@ -15,12 +15,13 @@ _BLUE = "#1f6fb2"
 
 
 def roc_chart(classes: Indices, probabilities: Scores) -> bytes:
+    """Draw the labels' ROC curves, and their mean."""
     figure, axes = _square("False alarms", "Found")
     steps, present = np.linspace(0, 1, 201) ** 2, np.unique(classes)
     if len(present) > 1:
         curves = [
-            np.interp(steps, *roc_curve(classes == each, probabilities[:, each])[:2])
-            for each in present
+            np.interp(steps, *roc_curve(classes == label, probabilities[:, label])[:2])
+            for label in present
         ]
         axes.plot(steps, np.transpose(curves[:60]), color="#b8c4cf", linewidth=0.8)
         axes.plot(steps, np.mean(curves, axis=0), color=_BLUE, linewidth=2)
@@ -28,6 +29,7 @@ def roc_chart(classes: Indices, probabilities: Scores) -> bytes:
 
 
 def calibration_chart(classes: Indices, probabilities: Scores) -> bytes:
+    """Draw a reliability diagram."""
     figure, axes = _square("Stated confidence", "Share that was right")
     counts, confidence, accuracy = reliability(classes, probabilities)
     axes.plot(confidence, accuracy, color=_BLUE)

@@ -1,6 +1,5 @@
 """The distortions of `evaluate --distort`. docs/evaluation.md defines each."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from edgescene.core.frame import Frame
 from edgescene.core.homography import (
     CORNERS,
     crop_view,
-    full_frame_view,
     homography_from_corners,
     rolled,
     transform_points,
@@ -24,17 +22,20 @@ from edgescene.normalize.resample import upright_pixels
 from edgescene.util.suggest import nearest
 
 Random = np.random.Generator
-_LEAST_DETERMINANT = 0.3
-_LONGEST_SIDE = 640  # a shear can make the canvas ten times as wide
+_LEAST_DETERMINANT = 0.3  # by eye: a flatter picture is little more than a line
+LONGEST_SIDE = 640  # a shear can make the canvas ten times as wide
 _HALF_PIXEL = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from pixel centres
 
 
 class Distorted(NamedTuple):
+    """A distorted picture, and its true inverse."""
+
     pixels: Pixels
     true_view: Matrix  # in which the original, or what is left of it, is seen again
 
 
 def affine(pixels: Pixels, random: Random) -> Distorted:
+    """Shear, scale and turn a picture at random, on a black canvas."""
     while True:
         shear_x, shear_y = random.uniform(-4, 4, 2)
         linear = np.array([[1, shear_x], [shear_y, 1]]) @ np.diag(random.uniform(-2, 2, 2))
@@ -43,6 +44,7 @@ def affine(pixels: Pixels, random: Random) -> Distorted:
 
 
 def projective(pixels: Pixels, random: Random) -> Distorted:
+    """Move each corner by up to 30% of the side and turn the result, on a black canvas."""
     while True:
         corners = (CORNERS + random.uniform(-0.3, 0.3, (4, 2))) * pixels.shape[1::-1]
         if cv2.isContourConvex(corners.astype(np.float32)):
@@ -50,6 +52,7 @@ def projective(pixels: Pixels, random: Random) -> Distorted:
 
 
 def crop(pixels: Pixels, random: Random, share: float = 0.2) -> Distorted:
+    """Blank this share from a random side, and then apply `affine`."""
     pixels = pixels.copy()
     turned = np.rot90(pixels, int(random.integers(4)))
     turned[: round(share * len(turned))] = 0
@@ -57,20 +60,12 @@ def crop(pixels: Pixels, random: Random, share: float = 0.2) -> Distorted:
 
 
 def noise(pixels: Pixels, random: Random, deviation: float = 0.1) -> Distorted:
-    """A grey picture gets grey noise, which is the harder kind."""
+    """Apply `affine` and add Gaussian noise: to a grey picture grey noise, which is harder."""
     canvas, true_view = affine(pixels, random)
     if (pixels == pixels[..., :1]).all():
         grey = corruptions.dim(canvas[..., 0], 1, 255 * deviation, random)
         return Distorted(np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8), true_view)
     return Distorted(corruptions.dim(canvas, 1, 255 * deviation, random), true_view)
-
-
-def roll(pixels: Pixels, random: Random) -> Distorted:
-    return _central(pixels, random.uniform(0, 2 * np.pi))
-
-
-def centre(pixels: Pixels, random: Random) -> Distorted:
-    return _central(pixels, 0)
 
 
 def _in_place(change: Callable[[Pixels, Random], Pixels]) -> Callable[[Pixels, Random], Distorted]:
@@ -84,31 +79,26 @@ DISTORTIONS: dict[str, Callable[[Pixels, Random], Distorted]] = {
     "projective": projective,
     "crop": crop,
     "noise": noise,
-    "roll": roll,
-    "centre": centre,
+    "roll": lambda pixels, random: _central(pixels, random.uniform(0, 2 * np.pi)),
+    "centre": lambda pixels, _: _central(pixels, 0),
     "dim": _in_place(lambda pixels, random: corruptions.dim(pixels, 0.25, 5, random)),
     "blur": _in_place(lambda pixels, random: corruptions.motion_blur(pixels, 0.04, random)),
     "jpeg": _in_place(lambda pixels, _: corruptions.jpeg(pixels, 10)),
 }
 
 
-def distortion(name: str | None, undone: bool = False) -> Transform | None:
-    """With `undone`, frames are seen through the true inverse: the best that can be done."""
+def distortion(name: str | None) -> Transform | None:
+    """Return the named distortion for a featurizer, or raise `ValueError`."""
     if name is None:
         return None
     if name not in DISTORTIONS:
         raise ValueError(f"no distortion is called {name!r}; {nearest(str(name), DISTORTIONS)}")
 
     def apply(frame: Frame, random: Random) -> Frame:
-        pixels, true_view = DISTORTIONS[name](upright_pixels(frame, _LONGEST_SIDE), random)
-        bent = Frame.from_rgb(pixels)
-        return (
-            dataclasses.replace(bent, orientation=np.linalg.solve(full_frame_view(bent), true_view))
-            if undone
-            else bent
-        )
+        distorted = DISTORTIONS[name](upright_pixels(frame, LONGEST_SIDE), random)
+        return Frame.from_rgb(distorted.pixels)
 
-    return Transform(f"{name}, undone" if undone else name, apply)
+    return Transform(name, apply)
 
 
 def _on_canvas(pixels: Pixels, corners: Matrix, random: Random) -> Distorted:

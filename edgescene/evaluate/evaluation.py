@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
 from edgescene.core.arrays import Indices
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What was answered for labelled pictures, and the measures of that."""
+    """What was answered for labelled pictures, and the metrics of that."""
 
     subject: str
     labels: tuple[str, ...]
@@ -45,23 +46,22 @@ class Evaluation:
 
     @property
     def accuracy(self) -> float:
-        """By the best known label."""
+        """The share of pictures whose most probable known label is right."""
         return float(np.mean(self.answers.probabilities.argmax(axis=1) == self.classes))
 
     def confusion(self) -> Indices:
-        """Rows are the right labels, and columns the answers."""
-        counts = np.zeros((len(self.labels),) * 2, np.intp)
-        np.add.at(counts, (self.classes, self.answers.probabilities.argmax(axis=1)), 1)
-        return counts
+        """Return the confusion matrix, with a row for each right label."""
+        predicted, labels = self.answers.probabilities.argmax(axis=1), range(len(self.labels))
+        return np.asarray(confusion_matrix(self.classes, predicted, labels=labels))
 
     def summary(self) -> dict[str, Any]:
-        """As `evaluate --format json` prints it."""
+        """Return all metrics, as `evaluate --format json` prints them."""
         scored = self.classes, self.answers.probabilities
         labels = metrics.by_label(*scored)
         untaught = [each for answers in self.untaught.values() for each in answers]
         return {
             **metrics.overall(*scored),
-            "spread": metrics.spread(*scored, self.answers.folds),
+            "spread": metrics.std_over_folds(*scored, self.answers.folds),
             "calibration_error": metrics.calibration_error(*scored),
             "taught_rejected": float(self.answers.unknown.mean()),
             "untaught_rejected": float(np.mean(untaught)) if untaught else None,
@@ -70,7 +70,7 @@ class Evaluation:
             "untaught_labels": {label: len(each) for label, each in self.untaught.items()},
             "subject": self.subject,
             "method": self.answers.method,
-            "distortion": self.featurizer.change and self.featurizer.change.name,
+            "distortion": self.featurizer.transform and self.featurizer.transform.name,
             "by_label": {self.labels[at]: dataclasses.asdict(each) for at, each in labels.items()},
             "labels": self.labels,
             "confusion": self.confusion().tolist(),
@@ -88,31 +88,29 @@ def evaluate_recipe(
     That is by cross-validation, or on the valid and test parts of a split data set. Only held-out
     pictures are distorted.
     """
-    data, changes = _data_of(recipe), _changes(distortions)
+    data, transforms = _data_of(recipe), _transforms(distortions)
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
     _, featurizer, examples, config = load_training_set(data, recipe, workers, skipped, progress)
     scored = _scored(list(dict.fromkeys(example.source for example in examples)))
+    featurizers, versions = [featurizer.for_scoring(transform) for transform in transforms], []
     is_scored = set(scored)
-    describers = [featurizer._replace(copies=0, change=each) for each in changes]
-    versions = []
-    for each in describers:
-        version = examples
-        if each.change:
-            places = [at for at, example in enumerate(examples) if example.source in is_scored]
-            changed = each.all(scored, workers, skipped, progress)
-            if len(changed) != len(places):
+    indices = [at for at, example in enumerate(examples) if example.source in is_scored]
+    for distorting in featurizers:
+        versions.append(version := examples.copy())
+        if distorting.transform:
+            distorted = distorting.examples(scored, workers, skipped, progress)
+            if len(distorted) != len(indices):
                 raise InputError(f"{data}: changed while it was being read; evaluate it again")
-            by_place = dict(zip(places, changed, strict=True))
-            version = [by_place.get(at, example) for at, example in enumerate(examples)]
-        versions.append(version)
+            for at, example in zip(indices, distorted, strict=True):
+                version[at] = example
     subject = f"{recipe.features} with the {config.kernel} kernel, normalize {recipe.normalize}"
     with threadpool_limits(threads):
-        said = cross_validate(examples, versions, config, recipe, workers, progress)
+        results = cross_validate(examples, versions, config, recipe, workers, progress)
     return [
         Evaluation(subject, config.labels, answers, config.classes(answers.examples), each, skipped)
-        for each, answers in zip(describers, said, strict=True)
+        for each, answers in zip(featurizers, results, strict=True)
     ]
 
 
@@ -143,7 +141,7 @@ def score_model(
 
     Pictures whose label the model lacks count as untaught scenes, which should be `unknown`.
     """
-    data, changes, workers = _data_of(recipe), _changes(distortions), thread_count(threads)
+    data, transforms, workers = _data_of(recipe), _transforms(distortions), thread_count(threads)
     file, skipped = BUILTIN if path is None else Path(path), Skipped()
     archive = read_archive(file)
     model = opened_model(archive, file, 1, normalize, recipe.mount)
@@ -152,21 +150,21 @@ def score_model(
     class_of = _classes_of({source.label for source in sources}, model.labels)
     subject = "the built-in model" if path is None else file.name
     results = []
-    for change in changes:
-        featurizer = featurizer_like(model, archive)._replace(seed=recipe.seed, change=change)
-        examples = featurizer.all(sources, workers, skipped, progress) if class_of else []
-        taught = [each for each in examples if each.label in class_of]
+    for transform in transforms:
+        featurizer = featurizer_like(model, archive, recipe.seed).for_scoring(transform)
+        examples = featurizer.examples(sources, workers, skipped, progress) if class_of else []
+        taught = [example for example in examples if example.label in class_of]
         if not taught:
             raise InputError(
                 f"{data}: has no pictures of the model's labels; name its subfolders as `edgescene"
                 " info` shows them, or give --features to cross-validate a new model"
             )
         untaught: dict[str, list[bool]] = {}
-        for each in examples:
-            if each.label not in class_of:
-                is_unknown = model.classify_features(each.extracted).label == UNKNOWN
-                untaught.setdefault(each.label, []).append(is_unknown)
-        classes = np.array([class_of[each.label] for each in taught], np.intp)
+        for example in examples:
+            if example.label not in class_of:
+                is_unknown = model.classify_features(example.extracted).label == UNKNOWN
+                untaught.setdefault(example.label, []).append(is_unknown)
+        classes = np.array([class_of[example.label] for example in taught], np.intp)
         answers = _answers(model, taught)
         results.append(
             Evaluation(subject, model.labels, answers, classes, featurizer, skipped, untaught)
@@ -182,10 +180,10 @@ def _data_of(recipe: Recipe) -> Path:
     return Path(recipe.data)
 
 
-def _changes(distortions: Sequence[str | None]) -> list[Transform | None]:
+def _transforms(distortions: Sequence[str | None]) -> list[Transform | None]:
     if isinstance(distortions, str):
         raise TypeError(f"give a list of distortions, such as [{distortions!r}]")
-    return [distortion(each) for each in distortions]
+    return [distortion(name) for name in distortions]
 
 
 def _scored(sources: list[Source]) -> list[Source]:
@@ -210,11 +208,11 @@ def _classes_of(found: set[str], labels: Sequence[str]) -> dict[str, int]:
 
 
 def _answers(model: Model, examples: list[Example]) -> Answers:
-    predictions = [model.classify_features(each.extracted) for each in examples]
+    predictions = [model.classify_features(example.extracted) for example in examples]
     return Answers(
         examples,
-        np.array([each.probabilities for each in predictions], np.float64),
-        np.array([each.label == UNKNOWN for each in predictions]),
+        np.array([prediction.probabilities for prediction in predictions], np.float64),
+        np.array([prediction.label == UNKNOWN for prediction in predictions]),
         np.arange(len(examples)) % FOLDS,
         "the model as it is" + (f", on {HELD_OUT}" if examples[0].source.held_out else ""),
     )

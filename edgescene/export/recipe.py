@@ -32,7 +32,7 @@ _KERNELS: dict[str, Kernel] = {
 
 @dataclass(frozen=True)
 class InputNormalization:
-    """A network takes (level / 255 - mean) / deviation. The defaults are ImageNet's."""
+    """How a network takes pixels: (level / 255 - mean) / deviation, by default ImageNet's."""
 
     size: int = 224  # used if the network does not fix it
     mean: tuple[float, ...] = (0.485, 0.456, 0.406)
@@ -108,7 +108,7 @@ class Recipe:
 
     @classmethod
     def read(cls, path: Path | str) -> Self:
-        """From a TOML file, whose paths count from its folder."""
+        """Read a TOML file, whose paths count from its folder."""
         recipe, folder = read_toml(Path(path), cls), Path(path).parent
         names = [
             str(folder / os.path.expanduser(each)) if each.endswith(NETWORK_FILES) else each  # noqa: PTH111
@@ -117,7 +117,7 @@ class Recipe:
         return dataclasses.replace(recipe, features="+".join(names))
 
     def changed(self, *keys: str) -> list[str]:
-        """Those of `keys` that are not at their defaults."""
+        """Return those of `keys` that are not at their defaults."""
         return [key for key in keys if getattr(self, key) != getattr(Recipe(), key)]
 
     @property
@@ -127,21 +127,23 @@ class Recipe:
 
     @property
     def networks(self) -> list[str]:
+        """The parts of `features` that are not descriptors."""
         return [name for name in self.names if name not in descriptors.NAMES]
 
     @property
     def chosen_kernel(self) -> Kernel:
+        """`kernel`, or else the one that suits the features."""
         return self.kernel or _KERNELS.get("+".join(self.names), "linear")
 
     @property
     def chosen_copies(self) -> int | None:
-        """The classic descriptors go without, as in the thesis."""
+        """`copies`, or by default none for the classic descriptors, as in the thesis."""
         is_classic = set(self.networks) <= {OBJECT_BANK}
         return 0 if self.copies is None and is_classic else self.copies
 
     @property
     def inputs(self) -> list[Path]:
-        """What it names to be read."""
+        """The files and folders that it reads."""
         named = [self.data, self.mount.lens, *self.networks]
         return [Path(path) for path in named if path]
 

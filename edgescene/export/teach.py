@@ -1,4 +1,4 @@
-"""A recipe in, a model file out."""
+"""Teaching: from a recipe to a model file."""
 
 import dataclasses
 from collections import Counter
@@ -33,6 +33,8 @@ _OTHER_FORMATS = (
 
 @dataclass(frozen=True)
 class Report:
+    """What `teach` wrote, and how well it does."""
+
     manifest: Manifest
     pictures: Counter[str] = dataclasses.field(default_factory=Counter)  # taught, for each label
     recall: dict[str, float] = dataclasses.field(default_factory=dict)  # on held-out pictures
@@ -47,7 +49,9 @@ def teach(
     progress: Progress = lambda stage, share: None,
     overwrite: bool = False,
 ) -> Report:
-    """Write `recipe.output`. Files that cannot be read are logged and skipped.
+    """Train a classifier as the recipe says, and write it to `recipe.output`.
+
+    Files that cannot be read are logged and skipped.
 
     Args:
         threads: read pictures and fit the SVM. The default is one for each core.
@@ -66,13 +70,15 @@ def teach(
         )
     with replacing(output) as draft, threadpool_limits(threads):
         if recipe.data is not None:
-            return _taught(Path(recipe.data), draft, recipe, workers, progress)
+            return _teach_from_data(Path(recipe.data), draft, recipe, workers, progress)
         archive = own_labels_model(recipe, progress)
         write_archive(draft, archive)
         return Report(archive.manifest)
 
 
-def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress) -> Report:
+def _teach_from_data(
+    data: Path, draft: Path, recipe: Recipe, threads: int, progress: Progress
+) -> Report:
     skipped = Skipped()
     training_set = load_training_set(data, recipe, threads, skipped, progress)
     networks, featurizer, examples, config = training_set
@@ -82,7 +88,7 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
         examples, versions, config, recipe, threads, progress, _ENOUGH_TO_SCORE
     )
     classes = config.classes(answers[0].examples)
-    hits, *int8_hits = (each.probabilities.argmax(axis=1) == classes for each in answers)
+    hits, *int8_hits = (version.probabilities.argmax(axis=1) == classes for version in answers)
     if trial:
         trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
         networks = trial.networks if trial.is_kept else networks
@@ -92,22 +98,22 @@ def _taught(data: Path, draft: Path, recipe: Recipe, threads: int, progress: Pro
     encoding = Encoding.fit(examples, config, recipe.seed)
     examples = encoding.apply(examples, threads)
     classifier = train(examples, encoding.config, recipe)
-    descriptors = [*featurizer.observer.descriptors, *encoding.descriptors]
+    descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
     pictures = Counter(example.label for example in examples)
     blanks = Counter(example.label for example in examples if example.extracted.blank)
     manifest = Manifest(
         labels=config.labels,
-        settings={label: each for label, each in recipe.settings.items() if label in pictures},
+        settings={label: side for label, side in recipe.settings.items() if label in pictures},
         setting_votes=1,
-        networks=tuple(each.entry for each in networks),
+        networks=tuple(network.entry for network in networks),
         normalize=recipe.normalize,
         blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
         classifier=describe_svm(classifier.svm),
         accuracy=Accuracy(float(hits.mean()), len(hits), answers[0].method),
         oldest_runtime=OLDEST_RUNTIME,
-        descriptors=tuple(each.name for each in descriptors),
+        descriptors=tuple(descriptor.name for descriptor in descriptors),
     )
-    graphs = tuple(each.graphs for each in networks)
+    graphs = tuple(network.graphs for network in networks)
     checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount, descriptors)
     recall = {config.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
     return Report(manifest, pictures, recall, checked, skipped, trial)

@@ -22,7 +22,6 @@ from edgescene.model.manifest import NetworkEntry
 from edgescene.model.model import Model
 from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN
-from edgescene.util import cache
 from edgescene.util.parallel import cores
 from edgescene.util.suggest import nearest
 
@@ -33,13 +32,14 @@ class Skipped(list[InputError]):
     """What could not be used. Each is logged as it comes, and only once."""
 
     def __call__(self, error: InputError) -> None:
-        if all(str(error) != str(each) for each in self[-1000:]):
+        """Log and keep an error, unless it repeats a recent one."""
+        if all(str(error) != str(earlier) for earlier in self[-1000:]):
             log.warning("%s", error)
             self.append(error)
 
 
 class TrainingSet(NamedTuple):
-    """`examples` include those that are held out, in a split data set."""
+    """The examples, with any that are only for scoring, and what made them."""
 
     networks: list[Backbone]
     featurizer: DatasetFeaturizer
@@ -48,7 +48,7 @@ class TrainingSet(NamedTuple):
 
 
 def thread_count(threads: int | None) -> int:
-    """What the caller asked for, or else one for each core."""
+    """Return the number of threads that was asked for, or else one for each core."""
     if threads is not None and operator.index(threads) < 1:
         raise ValueError(f"threads must be 1 or more, not {threads}")
     return threads or cores()
@@ -64,7 +64,7 @@ def load_training_set(
     sources = _without_untaught(sources, skip)
     networks = networks_for(recipe, sources, progress)
     featurizer = featurizer_of(networks, recipe)
-    examples = featurizer.all(sources, threads, skip, progress)
+    examples = featurizer.examples(sources, threads, skip, progress)
 
     counts = Counter(example.label for example in examples if not example.source.held_out)
     for label in [label for label, count in counts.items() if count < 2]:
@@ -73,11 +73,10 @@ def load_training_set(
     require_two_labels(data, len(counts))
     unfitted_descriptors = tuple(name for name in recipe.names if name in LEARNT)
     config = SvmConfig(
-        tuple(counts), featurizer.observer.widths, recipe.chosen_kernel, unfitted_descriptors
+        tuple(counts), featurizer.extractor.widths, recipe.chosen_kernel, unfitted_descriptors
     )
-    return TrainingSet(
-        networks, featurizer, [each for each in examples if each.label in counts], config
-    )
+    examples = [example for example in examples if example.label in counts]
+    return TrainingSet(networks, featurizer, examples, config)
 
 
 def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:
@@ -109,8 +108,8 @@ def _without_untaught(sources: list[Source], skip: Skipped) -> list[Source]:
 def featurizer_of(
     networks: list[Backbone], recipe: Recipe, int8: bool = False
 ) -> DatasetFeaturizer:
-    """In float32 unless told, so that a recipe gives the same model on any workstation."""
-    entries, graphs = [each.entry for each in networks], [each.graphs for each in networks]
+    """Return a recipe's featurizer, by default in float32, which any workstation runs alike."""
+    entries, graphs = zip(*networks, strict=True)
     fixed: dict[str, Arrays] = {name: {} for name in recipe.names if name in FIXED}
     return DatasetFeaturizer(
         extractor_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
@@ -122,11 +121,11 @@ def featurizer_of(
     )
 
 
-def featurizer_like(model: Model, archive: Archive) -> DatasetFeaturizer:
-    """One that sees what a model, opened from this archive, sees."""
+def featurizer_like(model: Model, archive: Archive, seed: int) -> DatasetFeaturizer:
+    """Return a featurizer that sees what a model, opened from this archive, sees."""
     entries, method = model.manifest.networks, model.method
     identity = _identity(entries, archive.networks, method, model.runs_int8, archive.descriptors)
-    return DatasetFeaturizer(model.observer, identity, model.mount)
+    return DatasetFeaturizer(model.observer, identity, model.mount, seed=seed)
 
 
 def _identity(
@@ -135,12 +134,8 @@ def _identity(
     method: str,
     int8: bool,
     descriptors: Mapping[str, Arrays],
-) -> str:
-    contents = [each.chosen(int8) for each in graphs]
-    contents += [array.tobytes() for each in descriptors.values() for array in each.values()]
-    return cache.key_of(
-        [(entry.preprocessing, entry.gives_features) for entry in entries],
-        [hashlib.sha256(each).hexdigest() for each in contents],
-        [*descriptors],
-        method,
-    )
+) -> object:
+    contents = [both.chosen(int8) for both in graphs]
+    contents += [array.tobytes() for arrays in descriptors.values() for array in arrays.values()]
+    digests = [hashlib.sha256(content).digest() for content in contents]
+    return [(e.preprocessing, e.gives_features) for e in entries], digests, [*descriptors], method

@@ -25,45 +25,48 @@ from edgescene.sources.loading import AnyPicture, as_frame
 class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """From pictures or their paths to rows of features: the networks', and then the descriptors'.
 
-    `fit` learns any dictionaries. Where a normalizer gives several views, a row is their mean.
+    Where a normalizer gives several views, a row is their mean.
     """
 
     def __init__(self, features: str = "builtin", normalize: str = "none", seed: int = 0) -> None:
         self.features, self.normalize, self.seed = features, normalize, seed
 
     def fit(self, pictures: Iterable[AnyPicture], labels: object = None) -> Self:
+        """Prepare the networks, and fit any codebooks to these pictures."""
         recipe = Recipe(features=self.features, normalize=self.normalize, seed=self.seed)
         self.networks_ = networks_for(recipe, [], lambda stage, share: None)
         greys, plain = [], self._opened({})
         if any(name in LEARNT for name in recipe.names):
             greys = [greys_of(each, self._views(plain, each)[0])[0] for each in _frames(pictures)]
         names = [name for name in recipe.names if name in NAMES]
-        self.dictionaries_ = {name: fit_descriptor(name, greys, self.seed).arrays for name in names}
-        self._observer: FeatureExtractor | None = None
+        self.codebooks_ = {name: fit_descriptor(name, greys, self.seed).arrays for name in names}
+        self._extractor: FeatureExtractor | None = None
         return self
 
     def transform(self, pictures: Iterable[AnyPicture]) -> Features:
+        """Return the features, as (pictures, width)."""
         check_is_fitted(self)
-        observer = self._observer = self._observer or self._opened(self.dictionaries_)
-        rows = [observer.describe(e, *self._views(observer, e)).mean(0) for e in _frames(pictures)]
-        return np.array(rows, np.float32).reshape(len(rows), observer.width)
+        extractor = self._extractor = self._extractor or self._opened(self.codebooks_)
+        rows = [
+            extractor.describe(frame, *self._views(extractor, frame)).mean(axis=0)
+            for frame in _frames(pictures)
+        ]
+        return np.array(rows, np.float32).reshape(len(rows), extractor.width)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_observer": None}  # an open network cannot be pickled
+        return {**super().__getstate__(), "_extractor": None}  # an open network cannot be pickled
 
-    def _opened(self, dictionaries: dict[str, Any]) -> FeatureExtractor:
+    def _opened(self, codebooks: dict[str, Any]) -> FeatureExtractor:
         entries, graphs = zip(*self.networks_, strict=True)
-        return extractor_of(entries, graphs, self.normalize, descriptors=dictionaries)
+        return extractor_of(entries, graphs, self.normalize, descriptors=codebooks)
 
     def _views(
-        self, observer: FeatureExtractor, frame: Frame
+        self, extractor: FeatureExtractor, frame: Frame
     ) -> tuple[Matrix, list[NetworkOutput]]:
         """Without a normalizer, a descriptor need not wait for the network."""
-        return (
-            (full_frame_view(frame)[None], [])
-            if self.normalize == "none"
-            else observer.views(frame)
-        )
+        if self.normalize == "none":
+            return full_frame_view(frame)[None], []
+        return extractor.views(frame)
 
 
 def _frames(pictures: Iterable[AnyPicture]) -> Iterator[Frame]:

@@ -34,19 +34,21 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
-def test_the_measures_agree_with_scikit_learn():
+def test_the_metrics_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     probabilities = random.dirichlet([0.3] * 4, 3000)
     classes = np.array([random.choice(4, p=row) for row in probabilities])
-    said = probabilities.argmax(axis=1)
+    predicted = probabilities.argmax(axis=1)
     expected = [
-        sklearn_metrics.accuracy_score(classes, said),
-        *sklearn_metrics.precision_recall_fscore_support(classes, said, average="macro")[:3],
+        sklearn_metrics.accuracy_score(classes, predicted),
+        *sklearn_metrics.precision_recall_fscore_support(classes, predicted, average="macro")[:3],
         sklearn_metrics.roc_auc_score(classes, probabilities, multi_class="ovr"),
     ]
     assert list(metrics.overall(classes, probabilities).values()) == pytest.approx(expected)
     assert metrics.calibration_error(classes, probabilities) < 0.03
-    assert metrics.calibration_error(classes, np.eye(4)[said]) == pytest.approx(1 - expected[0])
+    assert metrics.calibration_error(classes, np.eye(4)[predicted]) == pytest.approx(
+        1 - expected[0]
+    )
 
 
 def test_cross_validation_as_json_with_a_report(data, tmp_path):
@@ -66,6 +68,8 @@ def test_cross_validation_as_json_with_a_report(data, tmp_path):
     assert summary["spread"]["accuracy"] > 0
     page = Page((tmp_path / "r.html").read_text("utf-8"))
     assert HOSTILE in page.texts
+    assert page.texts.count("Accuracy 94.4%") == 2
+    assert "flower|6|1|palace|5|" in "|".join(filter(str.strip, page.texts))
     assert [each[:15] for each in page.sources] == ["data:image/svg+"] * 2 + ["data:image/jpeg"]
 
 

@@ -28,7 +28,7 @@ from tests.support import (
 
 
 def tiny_network(path, shape=("batch", 3, 48, 48), opset=13):
-    """Convolutions with a residual sum, whose channels differ widely in loudness."""
+    """Convolutions with a residual sum, whose channels differ widely in range."""
     random = np.random.default_rng(0)
     picture = helper.make_tensor_value_info("input", TensorProto.FLOAT, shape)
     graph = helper.make_graph([], "tiny", [picture], [])
@@ -125,8 +125,8 @@ def test_an_own_network_joined_with_the_built_in_one_and_quantized(tmp_path):
         ("builtin", True),
         ("tiny.onnx", True),
     ]
-    exact, rough = (Model(archive, int8=each).classify(FLOWER) for each in (False, True))
-    assert 0 < np.abs(exact.probabilities - rough.probabilities).max() < 0.05
+    float32, int8 = (Model(archive, int8=each).classify(FLOWER) for each in (False, True))
+    assert 0 < np.abs(float32.probabilities - int8.probabilities).max() < 0.05
 
 
 def test_another_network_alone_still_knows_which_way_is_up(tmp_path):
@@ -151,5 +151,5 @@ def test_both_built_in_graphs_see_much_the_same():
     pictures = [
         shrunk(crop(each, random)).transpose(2, 0, 1).copy() for each in (PALACE, FLOWER) * 3
     ]
-    exact, rough = (features(graph, pictures) for graph in read_archive(BUILTIN).networks[0])
-    assert 0 < np.linalg.norm(rough - exact) < 0.2 * np.linalg.norm(exact)
+    float32, int8 = (features(graph, pictures) for graph in read_archive(BUILTIN).networks[0])
+    assert 0 < np.linalg.norm(int8 - float32) < 0.2 * np.linalg.norm(float32)

@@ -9,9 +9,9 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from benchmarks.thesis.metrics import s_score
 from edgescene import SettingsError, load
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
-from edgescene.evaluate.metrics import separability
 from edgescene.export.data import codebooks, encoding
 from edgescene.export.recipe import Recipe
 from edgescene.export.transformer import SceneFeatures
@@ -56,7 +56,7 @@ def test_every_pairing_tells_pictures_apart(name):
 
 
 @pytest.mark.parametrize("name", ["surf-scspm", "hog-fv", "hog-spm", "centrist"])
-def test_blank_pictures_still_give_a_dictionary(name):
+def test_blank_pictures_still_give_a_codebook(name):
     descriptor = codebooks.fit_descriptor(name, [np.zeros((256, 256), np.uint8)])
     assert np.isfinite(descriptor(pictures(1, 0)[0])).all()
 
@@ -89,8 +89,8 @@ def test_joined_features_run_without_the_export_libraries(joined, data, clip):
     absent = "sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'onnx', 'torch']))"
     bare = [sys.executable, "-c", f"import sys; {absent}; import edgescene.__main__"]
     options = "--model", joined, "--format", "jsonl"
-    said = records(edgescene("classify", data / "stripes/0.jpg", clip, *options, command=bare))
-    assert [each["label"] for each in said[:2]] == ["stripes", "palace"]
+    predicted = records(edgescene("classify", data / "stripes/0.jpg", clip, *options, command=bare))
+    assert [each["label"] for each in predicted[:2]] == ["stripes", "palace"]
     live = edgescene(
         "run", "--source", clip, "--duration", 1, "--every-frame", *options, command=bare
     )
@@ -111,7 +111,7 @@ def test_a_misspelt_descriptor_gets_the_nearest(data, typed, meant):
         evaluate_recipe(Recipe(data, features=typed))
 
 
-def test_no_dictionary_sees_its_held_out_pictures(data, monkeypatch):
+def test_no_codebook_sees_its_held_out_pictures(data, monkeypatch):
     seen = []
 
     def watched(name, greys, seed):
@@ -134,5 +134,5 @@ def test_the_transformer_goes_in_a_pipeline_and_pickles():
     np.testing.assert_array_equal(rows, [*map(Descriptor("gist"), pictures(1, 0))])
 
 
-def test_separability_is_one_plus_the_ratio_of_scatters():
-    assert separability(np.float32([[0], [2], [6], [8]]), np.array([0, 0, 1, 1])) == 1 + 36 / 4
+def test_s_score_is_one_plus_the_ratio_of_scatters():
+    assert s_score(np.float32([[0], [2], [6], [8]]), np.array([0, 0, 1, 1])) == 1 + 36 / 4

@@ -200,16 +200,16 @@ def test_other_kernels(tmp_path, kernel, labels):
 
 
 def test_untaught_scenes_are_unknown_unless_that_is_turned_off(data, tmp_path):
-    strangers = [pattern(kind, np.random.default_rng(0)) for kind in (2, 3, 4)]
+    untaught = [pattern(kind, np.random.default_rng(0)) for kind in (2, 3, 4)]
     teach(data, tmp_path / "model")
     model = library.load(tmp_path / "model")
-    assert [model.classify(each).label for each in (*strangers, PALACE)] == [
+    assert [model.classify(each).label for each in (*untaught, PALACE)] == [
         *["unknown"] * 3,
         "palace",
     ]
     teach(data, tmp_path / "model", unknown=False)
     model = library.load(tmp_path / "model")
-    assert "unknown" not in [model.classify(each).label for each in strangers]
+    assert "unknown" not in [model.classify(each).label for each in untaught]
     assert model.classify(BLACK).label == "unknown"
 
 

@@ -143,8 +143,17 @@ def test_folds_keep_copies_and_recordings_together_and_every_label_in_training(s
     folds = stratified_group_folds(examples_of(features, originals[group], files), seed)
     assert not folds.split_by_time
     assert len(set(zip(group, folds.of_example, strict=True))) == len(originals)
-    for rest, _ in folds.splits():
-        assert set(originals[group][rest]) == {0, 1, 2, 3}
+    for taught, _ in folds.splits():
+        assert set(originals[group][taught]) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize("counts", [(1,), (2, 2), (2, 3, 40), (400, 7)])
+def test_folds_spread_small_and_large_labels_evenly(counts):
+    labels = np.repeat(np.arange(len(counts)), counts)
+    examples = examples_of(np.random.default_rng(0).normal(size=(len(labels), 64)), labels)
+    folds = stratified_group_folds(examples, 0).of_example
+    for label in range(len(counts)):
+        assert np.ptp(np.bincount(folds[labels == label], minlength=5)) <= 1
 
 
 def test_a_single_recording_is_split_by_time():

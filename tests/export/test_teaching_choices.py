@@ -2,9 +2,11 @@
 
 import importlib.metadata
 import json
+import re
 import runpy
 import shutil
 from collections import Counter
+from typing import get_args
 
 import av
 import numpy as np
@@ -13,6 +15,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from edgescene.cli.app import app
+from edgescene.cli.teaching import Features
 from edgescene.core.mount import NO_MOUNT
 from edgescene.errors import InputError, OverwriteError, SettingsError
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
@@ -24,6 +27,7 @@ from edgescene.export.data.frames import frames_of, frames_of_file
 from edgescene.export.data.source import Source
 from edgescene.export.recipe import InputNormalization, Recipe
 from edgescene.export.training_set import Skipped, featurizer_of
+from edgescene.features import descriptors
 from edgescene.sources.video.reader import Video
 from edgescene.util import cache
 from tests.support import FLOWER, PALACE, pattern, small, teach, write_dataset, write_video
@@ -76,10 +80,10 @@ def test_repeated_features_are_joined_and_repeated_distortions_each_scored(split
     repeats = ["--features", "lbp", "--features", "lbp-hf", "--distort", "none", "--distort", "dim"]
     options = ["--normalize", "none", "--format", "json", "--report", tmp_path / "r.html"]
     lines = command("evaluate", "--data", split, *repeats, *options).stdout.splitlines()
-    said = [
+    predicted = [
         (e["subject"].split()[0], e["distortion"], e["pictures"]) for e in map(json.loads, lines)
     ]
-    assert said == [("lbp+lbp-hf", None, 4), ("lbp+lbp-hf", "dim", 4)]
+    assert predicted == [("lbp+lbp-hf", None, 4), ("lbp+lbp-hf", "dim", 4)]
     assert (tmp_path / "r.html").read_text().count("<h2>Confusion matrix") == 2
 
 
@@ -97,7 +101,7 @@ def test_a_table_costs_one_pass_over_its_video(tmp_path, featurizer, monkeypatch
     rows = [Source(clip, "ab"[at % 2], at, at + 1) for at in range(6)]
     openings, original = [], Video.__init__
     monkeypatch.setattr(Video, "__init__", lambda *a, **k: openings.append(1) or original(*a, **k))
-    examples = featurizer.all(rows, 1, Skipped(), lambda *_: None)
+    examples = featurizer.examples(rows, 1, Skipped(), lambda *_: None)
     assert len(openings) == 1
     assert Counter(each.source for each in examples) == dict.fromkeys(rows, 3)
     centres = np.array([examples[0].features[0], examples[3].features[0]])
@@ -134,7 +138,7 @@ def test_track_chooses_what_is_taught(tmp_path, featurizer):
                 both.mux(packet)
     for track, clip in enumerate(clips, 1):
         sources = [*read_dataset(tmp_path / "data", Skipped(), track=track), Source(clip, "b")]
-        examples = featurizer.all(sources, 1, Skipped(), lambda *_: None)
+        examples = featurizer.examples(sources, 1, Skipped(), lambda *_: None)
         np.testing.assert_array_equal(examples[0].features, examples[-1].features)
 
 
@@ -156,16 +160,18 @@ def test_the_cache_key_follows_python_compiled_code_and_libraries(tmp_path, monk
     assert len({*keys, key()}) == 6
 
 
-def test_the_cache_notices_an_edited_change_from_outside_the_package(split, featurizer, tmp_path):
+def test_the_cache_notices_an_edited_transform_from_outside_the_package(
+    split, featurizer, tmp_path
+):
     seen = []
     for rows in ("::1", "::-1"):
         (tmp_path / "mine.py").write_text(
             "from edgescene import Frame\nfrom edgescene.normalize.resample import upright_pixels\n"
             f"def apply(frame, _): return Frame.from_rgb(upright_pixels(frame, 99)[{rows}].copy())"
         )
-        change = Transform("mine", runpy.run_path(str(tmp_path / "mine.py"))["apply"])
+        transform = Transform("mine", runpy.run_path(str(tmp_path / "mine.py"))["apply"])
         sources = [Source(split / "train/palace/0.jpg", "palace")]
-        seen += featurizer._replace(change=change).all(sources, 1, Skipped(), lambda *_: None)
+        seen += featurizer.for_scoring(transform).examples(sources, 1, Skipped(), lambda *_: None)
     assert not np.array_equal(seen[0].features, seen[1].features)
 
 
@@ -184,6 +190,12 @@ def test_the_cache_deletes_only_its_own_entries(tmp_path, monkeypatch):
     (tmp_path / "work/thesis.txt").write_text("mine")
     cache.forget_oldest()
     assert [each.name for each in (tmp_path / "work").iterdir()] == ["thesis.txt"]
+
+
+def test_the_help_names_every_descriptor():
+    named = re.findall(r"[\w-]+", get_args(Features)[1].help)
+    pairings = {local + encoder for local in named for encoder in named if encoder[0] == "-"}
+    assert set(descriptors.NAMES) <= {*named, *pairings}
 
 
 def test_a_plus_in_a_networks_path_joins_nothing(tmp_path):

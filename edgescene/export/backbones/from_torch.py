@@ -22,20 +22,23 @@ _TOLERANCE = 2e-3  # of the features' length
 
 
 class Standardize(torch.nn.Module):
+    """The first layer of every converted network."""
+
     def __init__(self, scale: InputNormalization) -> None:
         super().__init__()
         self._mean = 255 * torch.tensor(scale.mean).view(1, 3, 1, 1)
         self._gain = 1 / (255 * torch.tensor(scale.deviation).view(1, 3, 1, 1))
 
     def forward(self, picture: torch.Tensor) -> torch.Tensor:
+        """Bring RGB in 0..255 to the network's mean and deviation."""
         return (picture - self._mean) * self._gain
 
 
 def converted(
     module: torch.nn.Module, size: int, outputs: Sequence[str] = ("features",)
 ) -> onnx.ModelProto:
-    """`module` takes RGB in 0..255."""
-    with _without_advice():
+    """Export a module that takes RGB in 0..255, as (1, 3, size, size)."""
+    with _quiet():
         program = torch.onnx.export(
             module.eval(),
             (torch.zeros(1, 3, size, size),),
@@ -50,8 +53,8 @@ def converted(
 
 
 @contextmanager
-def _without_advice() -> Iterator[None]:
-    """What torch has to say is for those who write modules."""
+def _quiet() -> Iterator[None]:
+    """Hide the exporter's warnings, which are for those who write modules."""
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -68,6 +71,7 @@ def checked(
     frames: Sequence[Frame],
     tolerance: float = _TOLERANCE,
 ) -> bytes:
+    """Serialize `model`, and raise `OutputError` unless it gives the features of `module`."""
     graph = finished(model)
     network = Network(graph)
     for frame in (read_image(PHOTOGRAPH), *frames):
@@ -75,9 +79,8 @@ def checked(
         with torch.no_grad():
             outputs = module(torch.from_numpy(picture)[None])
         expected = (outputs[0] if isinstance(outputs, tuple) else outputs)[0].numpy()
-        gap = np.linalg.norm(network.describe(picture).features - expected) / np.linalg.norm(
-            expected
-        )
+        features = network.describe(picture).features
+        gap = np.linalg.norm(features - expected) / np.linalg.norm(expected)
         if not gap <= tolerance:
             raise OutputError(
                 f"as ONNX the network differs from torch by {gap:.1%}; choose another, or upgrade"

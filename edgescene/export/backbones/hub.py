@@ -1,5 +1,6 @@
 """DINOv2, and any of timm's models, from huggingface.co."""
 
+import difflib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,6 @@ from edgescene.errors import SettingsError
 from edgescene.export.backbones.from_torch import Standardize, checked, converted
 from edgescene.export.backbones.places365 import NAMES
 from edgescene.export.recipe import InputNormalization
-from edgescene.util.suggest import nearest
 
 _DINO = re.compile(r"(?:facebook/)?(dinov2-(?:small|base|large))")
 
@@ -32,6 +32,7 @@ class _Tokens(torch.nn.Module):
 
 
 def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
+    """Fetch a network and convert it, checking the result on `frames`."""
     with fetching(name):
         network, scale = _dino(name) or from_timm(name.removeprefix("timm/"))
     module = torch.nn.Sequential(Standardize(scale), network)
@@ -40,6 +41,7 @@ def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
 
 @contextmanager
 def fetching(name: str) -> Iterator[None]:
+    """Turn a failed download into a `SettingsError`."""
     try:
         yield
     except (OSError, RuntimeError) as error:
@@ -55,16 +57,13 @@ def _dino(name: str) -> tuple[torch.nn.Module, InputNormalization] | None:
 
 
 def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputNormalization]:
+    """Fetch one of timm's networks, and say how it takes its input."""
     if ":" in name or not timm.is_model(name):
         known = ["builtin", "dinov2-small", *NAMES]
-        guess = nearest(name, [*known, *timm.list_models()])
+        close = difflib.get_close_matches(name.lower(), [*known, *timm.list_models()], 1, 0.5)
+        advice = f"choose {', '.join(known)}, timm/NAME, FILE.onnx or a descriptor"
         raise SettingsError(
-            f"no network is called {name!r}; "
-            + (
-                guess
-                if guess.endswith("?")
-                else f"choose {', '.join(known)}, timm/NAME, FILE.onnx or a descriptor"
-            )
+            f"no network is called {name!r}; {f'did you mean {close[0]!r}?' if close else advice}"
         )
     network = timm.create_model(name, pretrained=True, num_classes=None if keep_classes else 0)
     stated: Any = network.pretrained_cfg

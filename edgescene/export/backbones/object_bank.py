@@ -27,12 +27,10 @@ class _ObjectBank(torch.nn.Module):
     def forward(self, picture: torch.Tensor) -> torch.Tensor:
         pooled = []
         for times in _SHRINKINGS:
-            maps, side = (
-                self._maps(functional.avg_pool2d(picture, times)),
-                _SIZE // _STRIDE // times,
-            )
-            pooled += [functional.max_pool2d(maps, side // each) for each in _CELLS_ACROSS]
-        return torch.cat([each.flatten(1) for each in pooled], dim=1)
+            maps = self._maps(functional.avg_pool2d(picture, times))
+            side = _SIZE // _STRIDE // times
+            pooled += [functional.max_pool2d(maps, side // cells) for cells in _CELLS_ACROSS]
+        return torch.cat([level.flatten(1) for level in pooled], dim=1)
 
     def _maps(self, picture: torch.Tensor) -> torch.Tensor:
         network: Any = self.classifier
@@ -46,6 +44,7 @@ class _ObjectBank(torch.nn.Module):
 
 
 def graph_of(frames: Sequence[Frame]) -> bytes:
+    """Build the object bank and convert it, checking the result on `frames`."""
     with fetching(_DETECTOR):
         classifier, scale = from_timm(_DETECTOR, keep_classes=True)
     module = torch.nn.Sequential(Standardize(scale), _ObjectBank(classifier))

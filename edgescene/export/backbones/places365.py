@@ -41,14 +41,17 @@ _VOTERS = 10  # as in the authors' demonstration
 
 
 def is_named(name: str) -> bool:
+    """Say whether a name in `--features` means a Places-CNN."""
     return name in NAMES or name.endswith(".pth.tar")
 
 
 def checkpoint(name: str) -> Path:
+    """Return the file of a Places-CNN, downloading an official one if need be."""
     return _downloaded(NAMES[name]) if name in NAMES else Path(name)
 
 
 def origin(file: Path) -> str:
+    """Say where a checkpoint comes from, for a manifest."""
     digest = sha256_of(file).hex()
     for name, (_, official) in FILES.items():
         if digest == official:
@@ -64,6 +67,7 @@ def archive(
     intercepts: Features,
     normalize: str,
 ) -> Archive:
+    """Return a model that answers with the network's own last layer and labels."""
     beside = Path(name).with_name(_LABELS)
     settings = _settings(beside if name not in NAMES and beside.exists() else _downloaded(_LABELS))
     manifest = Manifest(

@@ -33,12 +33,14 @@ _NAMES = ["builtin", OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
 
 
 class Backbone(NamedTuple):
+    """A network as a model file holds it."""
+
     entry: NetworkEntry
     graphs: Graphs
 
 
 def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) -> list[Backbone]:
-    """The built-in network comes along in any case, since it knows which way is up."""
+    """Prepare a recipe's networks, and in any case the built-in one, which estimates roll."""
     for name in recipe.networks:
         _check_name(name)
     if recipe.onnx and not any(name.endswith(".onnx") for name in recipe.networks):
@@ -54,7 +56,7 @@ def networks_for(recipe: Recipe, sources: Sequence[Source], progress: Progress) 
 
 
 def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
-    """A Places-CNN with the 365 labels that it was trained on."""
+    """Return a Places-CNN with the 365 labels that it was trained on."""
     name, *others = recipe.names
     if others or not places365.is_named(name):
         raise SettingsError(
@@ -74,7 +76,7 @@ def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
 
 
 def _check_name(name: str) -> None:
-    """Before torch is asked for, which a slip in a name would not need."""
+    """Refuse a mistyped name before torch is asked for."""
     if name.endswith(NETWORK_FILES):
         open_file(Path(name)).close()
     elif not (name in _NAMES or name.startswith(("timm/", "facebook/dinov2-"))):
@@ -94,17 +96,17 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Backbone:
     if name == "builtin":
         return _builtin()
     if name.endswith(".onnx"):
-        return _choice(Path(name).name, "the user's own file", adapted(Path(name), recipe.onnx))
+        return _backbone(Path(name).name, "the user's own file", adapted(Path(name), recipe.onnx))
     if places365.is_named(name):
         file = places365.checkpoint(name)
         origin = places365.origin(file)
         graph = _converted(origin, lambda: _with_torch("resnet").graph_of(file, _frames(sources)))
-        return _choice(Path(name).name, origin, graph, places365.CROP)
+        return _backbone(Path(name).name, origin, graph, places365.CROP)
     if name == OBJECT_BANK:
         graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
-        return _choice(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
+        return _backbone(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
     graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
-    return _choice(name, f"{name}, from huggingface.co", graph)
+    return _backbone(name, f"{name}, from huggingface.co", graph)
 
 
 def _builtin() -> Backbone:
@@ -112,7 +114,7 @@ def _builtin() -> Backbone:
     return Backbone(archive.manifest.networks[0], archive.networks[0])
 
 
-def _choice(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Backbone:
+def _backbone(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Backbone:
     preprocessing = Preprocessing(Network(graph).size, crop)
     return Backbone(NetworkEntry(name, origin, preprocessing), Graphs(graph))
 

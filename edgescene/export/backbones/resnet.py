@@ -14,6 +14,7 @@ from edgescene.export.recipe import InputNormalization
 
 
 def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
+    """Convert a checkpoint without its last layer, checking the result on `frames`."""
     network = _load(checkpoint)
     network.fc = torch.nn.Identity()
     module = torch.nn.Sequential(Standardize(InputNormalization()), network)
@@ -21,6 +22,7 @@ def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
 
 
 def last_layer(checkpoint: Path) -> tuple[Features, Features]:
+    """Return the weights (365, width) and intercepts of a checkpoint's classifier."""
     layer = _load(checkpoint).fc
     return layer.weight.detach().numpy(), layer.bias.detach().numpy()
 

@@ -19,7 +19,7 @@ _NEWEST_OPSET = 22  # that the oldest supported runtime reads
 
 
 def adapted(path: Path, scale: InputNormalization | None) -> bytes:
-    """Its first output gives the features. A map, or a row of tokens, is averaged."""
+    """Return a graph whose features are the network's first output, averaged over any map."""
     open_file(path).close()
     try:
         model = onnx.load(path, "protobuf")
@@ -54,7 +54,7 @@ def _warn_of_scale(
 
 
 def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, bool]:
-    """Returns its size, and whether it takes 8-bit levels as they are."""
+    """Put our input in front. Return its size, and whether it takes 8-bit levels as they are."""
     graph = model.graph
     opset = max(
         (each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=0

@@ -1,4 +1,4 @@
-"""Tilted and distorted copies of a picture, for the SVM to learn from."""
+"""Rolled and distorted copies of a picture, for the SVM to learn from."""
 
 from collections.abc import Callable, Iterator
 
@@ -15,12 +15,12 @@ Copy = tuple[Frame, Matrix]
 
 
 def copies_for(pictures: int) -> int:
-    """Of each picture of a label that has so many. Real variety soon does the same work."""
+    """Return how many copies each picture of a label with so many gets. The steps are by eye."""
     return 6 if pictures <= 20 else 3 if pictures <= 100 else 1
 
 
-def copies(frame: Frame, view: Matrix, size: int, count: int, random: Random) -> Iterator[Copy]:
-    """The kinds take turns, and about half of the copies are mirrored."""
+def augmented(frame: Frame, view: Matrix, size: int, count: int, random: Random) -> Iterator[Copy]:
+    """Yield `count` copies of a view. The kinds take turns, and about half are mirrored."""
     first = random.integers(len(_KINDS))
     for index in range(count):
         kind = _KINDS[(first + index) % len(_KINDS)]

@@ -1,13 +1,11 @@
-"""Learning a descriptor's dictionary from pictures."""
+"""Learning a descriptor's codebook from pictures."""
 
 import math
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -33,6 +31,7 @@ _SPARSE = (encoders.ScSpm, encoders.Llc)
 
 
 def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
+    """Return the named descriptor, with any codebook that it needs fitted to grey squares."""
     if name not in LEARNT:
         return Descriptor(name)
     if not len(greys):
@@ -43,7 +42,8 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
     share = -(-_PATCHES // len(chosen))
     sample = np.concatenate([random.permutation(local(greys[at]).vectors)[:share] for at in chosen])
     # Blank or very few pictures give fewer different patches than there are words to find.
-    filler = random.normal(0, 1e-3, (max(1024 - len(sample), 2), sample.shape[1]))
+    distinct = len({vector.tobytes() for vector in sample})
+    filler = random.normal(0, 1e-3, (max(1024 - distinct, 2), sample.shape[1]))
     sample = floats(np.vstack([sample, filler]))
 
     pca = PCA(min(_AXES.get(encoder, math.inf), sample.shape[1]), svd_solver="covariance_eigh")
@@ -52,12 +52,9 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
         axes = axes / (pca.explained_variance_ / pca.explained_variance_[0] + 1e-3) ** 0.25
     projected = floats((sample - centre) @ axes)
     # k-means adds up its threads' sums in no fixed order, and one recipe must give one model.
-    with (
-        threadpool_limits(1, "openmp"),
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-    ):
+    with threadpool_limits(1, "openmp"):
         arrays = {"centre": centre, "axes": axes, **_words(encoder, projected, seed)}
-    return Descriptor(name, {key: floats(each) for key, each in arrays.items()})
+    return Descriptor(name, {key: floats(array) for key, array in arrays.items()})
 
 
 def _words(encoder: type[encoders.Encoder], sample: Features, seed: int) -> dict[str, Features]:
@@ -72,12 +69,20 @@ def _words(encoder: type[encoders.Encoder], sample: Features, seed: int) -> dict
             _GAUSSIANS,
             covariance_type="diag",
             reg_covar=1e-3 * float(sample.var()) + 1e-9,
-            max_iter=_ROUNDS,
+            tol=1e300,
             init_params="random_from_data",
             means_init=centres(sample, _GAUSSIANS),
             precisions_init=np.tile(2 / (sample.var(axis=0) + 1e-9), (_GAUSSIANS, 1)),
             random_state=seed,
-        ).fit(sample.astype(np.float64))
+        )
+        # Given a limit of rounds, scikit-learn warns on reaching it. With this `tol` it counts
+        # as converged after two, and so each fit goes on from the last.
+        for _ in range(_ROUNDS // 2):
+            mixture.fit(sample.astype(np.float64)).set_params(
+                weights_init=mixture.weights_,
+                means_init=mixture.means_,
+                precisions_init=mixture.precisions_,
+            )
         return {
             "weights": mixture.weights_,
             "means": mixture.means_,

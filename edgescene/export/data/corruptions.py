@@ -23,7 +23,7 @@ def motion_blur(pixels: Pixels, share: float, random: np.random.Generator) -> Pi
 
 
 def jpeg(pixels: Pixels, quality: int) -> Pixels:
-    """RGB pixels, saved as a JPEG and read again."""
+    """Compress RGB pixels as a JPEG, and decode them again."""
     bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     _, saved = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR_RGB), np.uint8)

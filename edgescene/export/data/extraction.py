@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import safetensors.numpy
@@ -14,9 +14,9 @@ from edgescene.core.arrays import Features, Pixels
 from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import IncompleteVideoError, InputError
-from edgescene.export.data.augment import copies, copies_for
+from edgescene.export.data.augment import augmented, copies_for
 from edgescene.export.data.dataset import Skip, Source, by_file
-from edgescene.export.data.frames import frames_of, frames_of_file
+from edgescene.export.data.frames import frames_of_file
 from edgescene.features import grey
 from edgescene.features.extractor import FeatureExtractor, FrameFeatures
 from edgescene.sources.discovery import is_still
@@ -70,57 +70,59 @@ class Transform(NamedTuple):
 
 
 class DatasetFeaturizer(NamedTuple):
-    """Chance depends only on `seed` and a file's content, so names and order change nothing.
+    """Turns sources into examples, and keeps them in the cache.
+
+    Chance depends only on `seed` and a file's content, so names and order change nothing.
 
     Attributes:
-        identity: changes whenever the observer would see something else. It keys the cache.
+        identity: its `repr` changes whenever the extractor would give other features.
         copies: of each frame. If None, a label with few pictures gets more.
+        keeps_greys: for descriptors that still lack a codebook.
     """
 
-    observer: FeatureExtractor
-    identity: str
+    extractor: FeatureExtractor
+    identity: object
     mount: Mount = NO_MOUNT
     copies: int | None = 0
     seed: int = 0
-    change: Transform | None = None
+    transform: Transform | None = None
     keeps_greys: bool = False
 
-    def all(
+    def for_scoring(self, transform: Transform | None = None) -> Self:
+        """Return a featurizer that makes no copies, and applies `transform` to each frame."""
+        return self._replace(copies=0, transform=transform)
+
+    def examples(
         self, sources: Sequence[Source], threads: int, skip: Skip, progress: Progress
     ) -> list[Example]:
         """Describe the frames of each source, in their order. Each file is read at most once."""
         counts = Counter(source.label for source in sources if not source.held_out)
-        stage = f"Reading pictures ({self.change.name})" if self.change else "Reading pictures"
-        files, method, stopping = by_file(sources), self._method(), threading.Event()
+        stage = "Reading pictures" + (f" ({self.transform.name})" if self.transform else "")
+        files, settings_key, stopping = by_file(sources), self._settings_key(), threading.Event()
         examples: dict[Source, list[Example]] = {}
         results = threaded(
-            lambda each: self._file(each, counts, method, stopping), files, threads, 100
+            lambda each: self._file(each, counts, settings_key, stopping), files, threads, 100
         )
         with closing(results), ExitStack() as on_leaving:
             on_leaving.callback(stopping.set)  # or Ctrl-C would wait for a long video
-            for done, (found, faults) in enumerate(results, 1):
+            for done, (found, errors) in enumerate(results, 1):
                 examples |= found
-                for fault in faults:
-                    skip(fault)
+                for error in errors:
+                    skip(error)
                 progress(stage, done / len(files))
         cache.forget_oldest()
         return [example for source in sources for example in examples.get(source, [])]
 
-    def frames(self, source: Source) -> Iterator[Frame]:
-        """As the observer gets them."""
-        random = self._random(sha256_of(source.path), 0)
-        return (self._prepared(frame, random) for frame in frames_of(source, self.mount))
-
     def frames_again(self, examples: Sequence[Example], skip: Skip) -> dict[int, Frame]:
-        """The frames that these examples were made from, by their place in `examples`."""
-        places = {(each.source, each.time): at for at, each in enumerate(examples)}
+        """Read the frames that these examples were made from, by their index in `examples`."""
+        indices = {(example.source, example.time): at for at, example in enumerate(examples)}
         frames: dict[int, Frame] = {}
-        for sources in by_file(each.source for each in examples):
-            wanted = {key for key in places if key[0] in sources}
+        for sources in by_file(example.source for example in examples):
+            wanted = {key for key in indices if key[0] in sources}
             try:
                 for source, frame in self._frames(sources, sha256_of(sources[0].path), skip):
                     if (key := (source, frame.time)) in wanted:
-                        frames[places[key]] = frame
+                        frames[indices[key]] = frame
                         wanted.remove(key)
                     if not wanted:
                         break
@@ -128,36 +130,40 @@ class DatasetFeaturizer(NamedTuple):
                 skip(error)
         return frames
 
-    def _method(self) -> str:
+    def _settings_key(self) -> str:
         """A hash of all that decides the features, but for the file and the number of copies."""
-        functions: list[Callable[..., object]] = [e.describe for e in self.observer.descriptors]
-        functions += [self.change.apply] if self.change else []
+        functions: list[Callable[..., object]] = [e.describe for e in self.extractor.descriptors]
+        functions += [self.transform.apply] if self.transform else []
         return cache.key_of(
             self.identity,
             self.mount.identity(),
             self.seed,
-            self.change and self.change.name,
+            self.transform and self.transform.name,
             self.keeps_greys,
             [cache.code_of(each) for each in functions],
         )
 
     def _file(
-        self, sources: list[Source], counts: Counter[str], method: str, stopping: threading.Event
+        self,
+        sources: list[Source],
+        counts: Counter[str],
+        settings_key: str,
+        stopping: threading.Event,
     ) -> tuple[dict[Source, list[Example]], list[InputError]]:
         """The examples of one file's sources, from the cache or else in one pass."""
         examples: dict[Source, list[Example]] = {}
-        faults: list[InputError] = []
+        errors: list[InputError] = []
         try:
             digest = sha256_of(sources[0].path)
             copies = {each: self._copies(each, counts[each.label]) for each in sources}
-            keys = {e: cache.key_of(method, digest, copies[e], e.reading()) for e in sources}
+            keys = {e: cache.key_of(settings_key, digest, copies[e], e.reading()) for e in sources}
             for source, key in keys.items():
                 if (saved := cache.get(key)) is not None:
                     examples[source] = _unpacked(source, saved)
             randoms = {each: self._random(digest, 1) for each in sources if each not in examples}
             if not randoms:
-                return examples, faults
-            for source, frame in self._frames(list(randoms), digest, faults.append):
+                return examples, errors
+            for source, frame in self._frames(list(randoms), digest, errors.append):
                 if stopping.is_set():
                     return {}, []
                 example = self._example(source, frame, copies[source], randoms[source])
@@ -165,10 +171,10 @@ class DatasetFeaturizer(NamedTuple):
             for source in randoms.keys() & examples.keys():
                 cache.put(keys[source], _packed(examples[source]))
         except IncompleteVideoError as error:  # its frames count as far as they go
-            return examples, [*faults, error]
+            return examples, [*errors, error]
         except InputError as error:
-            return {}, [*faults, error]
-        return examples, faults
+            return {}, [*errors, error]
+        return examples, errors
 
     def _copies(self, source: Source, siblings: int) -> int:
         if source.held_out:
@@ -186,23 +192,23 @@ class DatasetFeaturizer(NamedTuple):
 
     def _prepared(self, frame: Frame, random: np.random.Generator) -> Frame:
         frame = self.mount.apply(frame)
-        if self.change:
-            frame = dataclasses.replace(self.change.apply(frame, random), time=frame.time)
+        if self.transform:
+            frame = dataclasses.replace(self.transform.apply(frame, random), time=frame.time)
         return frame
 
     def _example(
         self, source: Source, frame: Frame, count: int, random: np.random.Generator
     ) -> Example:
-        observer, greys = self.observer, None
-        extracted = observer.extract(frame)
-        if not observer.descriptors and list(observer.networks) == [observer.orientation_network]:
+        extractor, greys = self.extractor, None
+        extracted = extractor.extract(frame)
+        if [*extractor.networks, *extractor.descriptors] == [extractor.orientation_network]:
             extracted = extracted._replace(embedding=None)  # it would only repeat the features
-        made = copies(frame, extracted.views[-1], observer.size, count, random)
+        made = augmented(frame, extracted.views[-1], extractor.size, count, random)
         others = [(copy, view[None]) for copy, view in made]
-        copied = np.array([observer.describe(*other) for other in others], np.float32)
+        copied = np.array([extractor.describe(*other) for other in others], np.float32)
         if self.keeps_greys:
             greys = np.concatenate([grey.greys_of(*e) for e in [(frame, extracted.views), *others]])
-        return Example(source, frame.time, extracted, copied.reshape(count, observer.width), greys)
+        return Example(source, frame.time, extracted, copied.reshape(count, extractor.width), greys)
 
     def _random(self, digest: bytes, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, int.from_bytes(digest[:8])])
@@ -210,7 +216,7 @@ class DatasetFeaturizer(NamedTuple):
 
 def _packed(examples: list[Example]) -> bytes:
     """Each example's fields by name, in the safetensors format."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for at, (_, time, extracted, copied, greys) in enumerate(examples):
         up = [extracted.up.real, extracted.up.imag]
         fields = extracted._asdict() | {"up": up, "time": time, "copies": copied, "greys": greys}

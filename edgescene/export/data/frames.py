@@ -22,14 +22,14 @@ _ALWAYS_KEPT = 3  # so that a camera that never moves can still be taught
 
 
 def frames_of(source: Source, mount: Mount = NO_MOUNT) -> Iterator[Frame]:
-    """A picture itself. Of a video, samples that are neither blank nor like an earlier one."""
+    """Yield a picture itself, or a video's samples that are neither blank nor duplicates."""
     return (frame for _, frame in frames_of_file([source], mount, _raise))
 
 
 def frames_of_file(
     sources: Sequence[Source], mount: Mount, skip: Skip
 ) -> Iterator[tuple[Source, Frame]]:
-    """What `frames_of` gives for each of one file's sources, in the order of the video.
+    """Yield what `frames_of` gives for each of one file's sources, in the video's order.
 
     A source whose times lie beyond the video's end goes to `skip`.
     """

@@ -15,12 +15,12 @@ _SPLIT_NAME = re.compile(
 
 
 def tidy_label(text: str) -> str:
-    """With single spaces, and with accents composed, which macOS stores as separate marks."""
+    """Make spaces single and compose accents, which macOS stores as separate marks."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def label_key(label: str) -> str:
-    """The same for labels that differ only in case or spacing."""
+    """Return a key that is equal for labels that differ only in case or spacing."""
     return _SPACING.sub("", tidy_label(label)).casefold()
 
 
@@ -30,7 +30,7 @@ def means_no_label(label: str) -> bool:
 
 
 def is_held_out(name: str) -> bool | None:
-    """False for a name like `train`, True for `valid` or `test`, and None for any other."""
+    """Return False for a name like `train`, True for `valid` or `test`, and otherwise None."""
     found = _SPLIT_NAME.fullmatch(name.strip())
     return _IS_HELD_OUT.get(found[1].lower()) if found else None
 

@@ -11,7 +11,7 @@ _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # which it puts before the name o
 
 
 def local_names(address: str) -> list[str]:
-    """Where the file of an address like `/data/upload/1/0a1b2c3d-hall.jpg` may lie, best first."""
+    """List likely paths for an address like `/data/upload/1/0a1b2c3d-hall.jpg`, best first."""
     parts = urlsplit(address)
     if parts.path.endswith("/local-files/"):
         path = PurePosixPath(parse_qs(parts.query).get("d", [""])[0])

@@ -32,19 +32,19 @@ class Source(NamedTuple):
         return (self.start, self.end) == (0, math.inf)
 
     def recording(self) -> Path:
-        """What it must stay with in a split: its file, or the folder that `record` saved it in."""
+        """Return its group in a split: its file, or the folder that `record` saved it in."""
         return self.path.parent if self.path.parent.name.startswith(RECORDING_PREFIX) else self.path
 
     def reading(self) -> object:
-        """All that decides which of the file's frames it gives."""
+        """Return all that decides which of the file's frames it gives."""
         return self.start, self.end, self.video_fps, self.track
 
     def open_video(self, is_known: bool = True) -> Video:
-        """For one thread. It `is_known` once `read_dataset` has said what there is to say of it."""
+        """Open it for one thread. If it `is_known`, its warnings are not logged again."""
         return Video(self.path, self.video_fps, threads=1, track=self.track, is_known=is_known)
 
     def times(self) -> str:
-        """Its start and end, for a message."""
+        """Return its start and end, for a message."""
         return f"from {self.start:g} s to " + (
             f"{self.end:g} s" if self.end < math.inf else "the end"
         )
@@ -55,7 +55,7 @@ class Source(NamedTuple):
         return self.start < length and not 1.5 * length + 2 < self.end < math.inf
 
     def beyond_the_end(self, length: float) -> InputError:
-        """The error for times that do not fit."""
+        """Return the error for times that do not fit."""
         return InputError(
             f"{self.path}: lasts {length:.1f} s, but {self.label!r} is to run {self.times()};"
             " write the times in seconds"

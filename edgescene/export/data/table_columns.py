@@ -63,7 +63,7 @@ class _Column(NamedTuple):
 
 
 def role_of(heading: str) -> str | None:
-    """What a heading stands for, if it is on the list. A time's unit must be seconds."""
+    """Return what a heading stands for, if it is known. A time's unit must be seconds."""
     if time := _TIME_HEADING.fullmatch(_word(heading)):
         return _ROLES[time[1]]
     role = _ROLES.get(_word(re.sub(r"\(.*\)", "", heading)))

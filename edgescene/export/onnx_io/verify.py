@@ -1,4 +1,4 @@
-"""Writing a model file, and proving that it answers as the fitted model does."""
+"""Writing a model file, and checking that it answers as the fitted model does."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,28 +39,24 @@ def save_checked(
     Raises:
         OutputError: if any answer differs from the fitted model's.
     """
-    learnt = {each.name: each.arrays for each in descriptors}
-    write_archive(draft, Archive(manifest, networks, svm_graph(classifier), learnt))
+    codebooks = {descriptor.name: descriptor.arrays for descriptor in descriptors}
+    write_archive(draft, Archive(manifest, networks, svm_graph(classifier), codebooks))
     written = Model(read_archive(draft), mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
-    answers = [written.classify_features(each.extracted) for each in chosen]
+    answers = [written.classify_features(example.extracted) for example in chosen]
     # The earliest of each file, since a video is decoded from its start.
-    latest_first = sorted(examples, key=lambda each: -each.time)
-    firsts = list({each.source.path: each for each in latest_first}.values())
-    with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
+    latest_first = sorted(examples, key=lambda example: -example.time)
+    firsts = list({example.source.path: example for example in latest_first}.values())
+    with threadpool_limits(1):  # as in texampleing, so that descriptors round in the same way
         for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
             chosen.append(example)
             answers.append(written.classify(next(frames_of(example.source, mount))))
 
-    fitted = zip(
-        classifier.probabilities(chosen), classifier.novelty.novelty_score(chosen), strict=True
-    )
-    for example, answer, (probabilities, novelty_score) in zip(
-        chosen, answers, fitted, strict=True
-    ):
+    fitted = classifier.probabilities(chosen), classifier.novelty.logits(chosen)
+    for example, answer, probabilities, novelty in zip(chosen, answers, *fitted, strict=True):
         gap = np.abs(answer.probabilities - probabilities).max()
-        if (answer.label == UNKNOWN) != (novelty_score > 0.5) and not example.extracted.blank:
-            gap = max(gap, abs(novelty_score - 0.5))
+        if (answer.label == UNKNOWN) != (novelty > 0) and not example.extracted.blank:
+            gap = max(gap, abs(np.tanh(novelty / 2) / 2))  # the score's distance from the threshold
         if not gap <= _TOLERANCE:
             raise OutputError(
                 f"the written model differs from the fitted one by {gap:.3f} on"

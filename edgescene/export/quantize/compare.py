@@ -18,11 +18,11 @@ from edgescene.features.network import Network
 from edgescene.model.archive import Graphs
 
 _CALIBRATION_PICTURES = 64
-_GREATEST_LOSS = 0.01
+_GREATEST_LOSS = 0.01  # of accuracy: about its standard error on 1,500 pictures
 
 
 class Int8Trial(NamedTuple):
-    """Each pair is float32 and then int8."""
+    """A comparison of float32 and int8 networks. Each pair is in that order."""
 
     networks: list[Backbone]
     examples: list[Example]  # as the int8 graphs see them
@@ -31,6 +31,7 @@ class Int8Trial(NamedTuple):
 
     @property
     def is_kept(self) -> bool:
+        """Whether int8 loses so little accuracy that it goes into the model file."""
         return self.accuracy[0] - self.accuracy[1] <= _GREATEST_LOSS
 
 
@@ -46,19 +47,19 @@ def try_int8(
     networks = [
         each if each.graphs.int8 else _with_int8(each, frames) for each in training_set.networks
     ]
-    featurizer = featurizer_of(networks, recipe, int8=True)._replace(copies=0)
-    examples = featurizer.all(sources, threads, skip, progress)
+    featurizer = featurizer_of(networks, recipe, int8=True).for_scoring()
+    examples = featurizer.examples(sources, threads, skip, progress)
     times = _milliseconds(training_set.featurizer, frames), _milliseconds(featurizer, frames)
     return Int8Trial(networks, examples, times)
 
 
-def _with_int8(choice: Backbone, frames: list[Frame]) -> Backbone:
-    graph = choice.graphs.float32
-    network = Network(graph, crop=choice.entry.preprocessing.crop)
+def _with_int8(backbone: Backbone, frames: list[Frame]) -> Backbone:
+    graph = backbone.graphs.float32
+    network = Network(graph, crop=backbone.entry.preprocessing.crop)
     pictures = [
         next(network.prepare(frame, full_frame_view(frame)[None])).copy() for frame in frames
     ]
-    entry = dataclasses.replace(choice.entry, has_int8=True)
+    entry = dataclasses.replace(backbone.entry, has_int8=True)
     return Backbone(entry, Graphs(graph, quantized(graph, pictures)))
 
 
@@ -66,6 +67,6 @@ def _milliseconds(featurizer: DatasetFeaturizer, frames: list[Frame]) -> float:
     times = []
     for frame in frames[:9]:
         started = time.perf_counter()
-        featurizer.observer.extract(frame, roll=0)
+        featurizer.extractor.extract(frame, roll=0)
         times.append(time.perf_counter() - started)
     return float(np.median(times) * 1000)

@@ -1,7 +1,8 @@
-"""All channels of an 8-bit map share one range, so quiet ones would get only a few levels.
+"""Equalizing the ranges of a network's channels before it is quantized (Nagel et al., 2019).
 
-A channel can be made louder where it is written and quieter where it is read, at no cost, since
-ReLU and sums do not care (Nagel et al., 2019).
+All channels of an 8-bit map share one range, so those with small values would get few levels. A
+channel can be scaled up where it is written and down where it is read, since ReLU and sums commute
+with that.
 """
 
 from collections import Counter
@@ -17,7 +18,7 @@ from edgescene.export.quantize.probe import inner_maps
 
 _KEEP_SCALE = ("Relu", "Add", "MaxPool")
 _POOLS = ("GlobalAveragePool", "AveragePool")
-_MOST_GAIN = 5  # more would cost the weights, and outliers, what it gains for the maps
+_MOST_GAIN = 5  # by eye: more would cost the weights, and outliers, what it gains for the maps
 
 
 class _Channels(NamedTuple):
@@ -29,6 +30,7 @@ class _Channels(NamedTuple):
 
 
 def equalize(model: onnx.ModelProto, pictures: Sequence[PlanarRgb]) -> None:
+    """Rescale channels in place, by their ranges on these pictures. The outputs stay the same."""
     graph = model.graph
     weights = {each.name: each for each in graph.initializer}
     groups = list(_free_channels(graph))
@@ -90,9 +92,9 @@ def _free_channels(graph: onnx.GraphProto) -> Iterator[_Channels]:
 
 def _scale_after(graph: onnx.GraphProto, pool: onnx.NodeProto, factors: PlanarRgb) -> None:
     name = pool.output[0]
-    pool.output[0] = f"{name}.loud"
+    pool.output[0] = f"{name}.scaled"
     graph.initializer.append(
         numpy_helper.from_array(factors.astype("f4")[:, None, None], f"{name}.gain")
     )
-    quieten = helper.make_node("Mul", [pool.output[0], f"{name}.gain"], [name])
-    graph.node.insert(list(graph.node).index(pool) + 1, quieten)
+    unscale = helper.make_node("Mul", [pool.output[0], f"{name}.gain"], [name])
+    graph.node.insert(list(graph.node).index(pool) + 1, unscale)

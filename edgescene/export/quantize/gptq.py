@@ -15,12 +15,12 @@ from onnx import numpy_helper
 from edgescene.core.arrays import PlanarRgb
 from edgescene.export.quantize.probe import inner_maps
 
-_MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves
-_PLACES = 200  # sampled in each picture
+_MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves; set by eye
+_POSITIONS = 200  # sampled in each picture
 
 
 def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels: int) -> None:
-    """The weights stay float32, but take the values that the quantizer will give them.
+    """Round convolutions' weights in place, still in float32, to the quantizer's levels.
 
     `levels` is the number of steps from zero to a filter's largest weight.
     """
@@ -32,15 +32,15 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels:
         if len(weights[node.input[1]].dims) == 4
         and np.prod(weights[node.input[1]].dims[1:]) <= _MOST_INPUTS
     ]
-    products: list[NDArray[np.float64]] = [np.zeros(()) for _ in layers]
+    hessians: list[NDArray[np.float64]] = [np.zeros(()) for _ in layers]
     for maps in inner_maps(model, [name for name, _ in layers], pictures):
         for index, (name, weight) in enumerate(layers):
             patches = _patches(maps[name], *weight.dims[1:])
-            products[index] = products[index] + patches @ patches.transpose(0, 2, 1)
-    for (_, weight), product in zip(layers, products, strict=True):
+            hessians[index] = hessians[index] + patches @ patches.transpose(0, 2, 1)
+    for (_, weight), hessian in zip(layers, hessians, strict=True):
         values = numpy_helper.to_array(weight)
         rounded = _rounded(
-            values.reshape(len(product), -1, product.shape[1]).astype(np.float64), product, levels
+            values.reshape(len(hessian), -1, hessian.shape[1]).astype(np.float64), hessian, levels
         )
         weight.CopyFrom(
             numpy_helper.from_array(rounded.reshape(values.shape).astype("f4"), weight.name)
@@ -48,21 +48,21 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels:
 
 
 def _patches(maps: PlanarRgb, depth: int, height: int, width: int) -> PlanarRgb:
-    """(groups, inputs of a filter, places)"""
+    """Sample what a filter sees, as (groups, inputs of a filter, positions)."""
     padded = np.pad(maps, [(0, 0), (height // 2,) * 2, (width // 2,) * 2])
     windows = sliding_window_view(padded, (height, width), axis=(1, 2))  # type: ignore[call-overload, unused-ignore]
-    step = int(np.sqrt(maps[0].size / _PLACES)) + 1
+    step = int(np.sqrt(maps[0].size / _POSITIONS)) + 1
     sampled = windows[:, ::step, ::step].transpose(0, 3, 4, 1, 2)
     return np.asarray(sampled.reshape(len(maps) // depth, depth * height * width, -1))
 
 
 def _rounded(
-    weights: NDArray[np.float64], product: NDArray[np.float64], levels: int
+    weights: NDArray[np.float64], hessian: NDArray[np.float64], levels: int
 ) -> NDArray[np.float64]:
-    """`weights` is (groups, filters, inputs), and `product` (groups, inputs, inputs)."""
-    count = product.shape[1]
-    damping = 0.002 * np.trace(product, axis1=1, axis2=2)[:, None, None] / count + 1e-9
-    shares = np.linalg.cholesky(np.linalg.inv(product + damping * np.eye(count)))
+    """`weights` is (groups, filters, inputs), and `hessian` (groups, inputs, inputs)."""
+    count = hessian.shape[1]
+    damping = 0.002 * np.trace(hessian, axis1=1, axis2=2)[:, None, None] / count + 1e-9
+    factor = np.linalg.cholesky(np.linalg.inv(hessian + damping * np.eye(count)))
     largest = np.abs(weights).argmax(axis=2)
     level = np.abs(weights).max(axis=2) / levels + 1e-30
     signs = np.sign(weights)
@@ -70,6 +70,6 @@ def _rounded(
         steps = (weights[..., at] / level).round().clip(-levels, levels)
         # The largest weight sets the quantizer's step, so it must stay.
         steps = np.where(largest == at, signs[..., at] * levels, steps)
-        error = (weights[..., at] - steps * level) / shares[:, None, at, at]
-        weights[..., at:] -= error[..., None] * shares[:, None, at:, at]
+        error = (weights[..., at] - steps * level) / factor[:, None, at, at]
+        weights[..., at:] -= error[..., None] * factor[:, None, at:, at]
     return weights

@@ -1,4 +1,4 @@
-"""Looking inside a graph."""
+"""Reading the tensors inside a graph."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ from edgescene.features.session import Session
 def inner_maps(
     model: onnx.ModelProto, tensors: Sequence[str], pictures: Sequence[PlanarRgb]
 ) -> Iterator[dict[str, PlanarRgb]]:
-    """For each picture, those tensors without their batch axis."""
+    """Yield those tensors for each picture, without their batch axis."""
     names = list(dict.fromkeys(tensors))
     if not names:
         return

@@ -20,7 +20,7 @@ from edgescene.features.session import Session
 # After the session, which sets up the runtime before it loads.
 from onnxruntime import quantization  # isort: skip
 
-_ENOUGH = 100  # pictures, for statistics that each place in a picture adds to
+_ENOUGH = 100  # pictures, for statistics that each position in a picture adds to
 
 
 def quantized(
@@ -29,22 +29,38 @@ def quantized(
     reduce_range: bool = False,
     ranges: Mapping[str, tuple[float, float]] | None = None,
 ) -> bytes:
-    """Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs.
+    """Return a network in 8 bits. benchmarks/quantization.py shows what each step gains.
 
     With `reduce_range`, weights have 7 bits, whose products do not overflow on plain AVX2.
     `ranges` are the lowest and highest values of tensors for which those are known.
     """
     model = onnx.load_from_string(graph)
-    kinds = Counter(node.op_type for node in model.graph.node)
-    with _without_advice(), tempfile.TemporaryDirectory() as folder:
+    if not _is_transformer(model):
+        equalize(model, pictures[:_ENOUGH])
+        round_weights(model, pictures[:_ENOUGH], 64 if reduce_range else 127)
+    model = run_quantizer(model, pictures, reduce_range, ranges)
+    _feed_four_channels(model.graph)
+    _correct_bias(model, graph, pictures)
+    return finished(model)
+
+
+def run_quantizer(
+    model: onnx.ModelProto,
+    pictures: Sequence[PlanarRgb],
+    reduce_range: bool = False,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+) -> onnx.ModelProto:
+    """Apply onnxruntime's quantizer alone.
+
+    Convolutions get fixed ranges. A transformer's vary too much, and are found as it runs.
+    """
+    with _quiet(), tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "int8.onnx")
-        if kinds["MatMul"] > kinds["Conv"]:
+        if _is_transformer(model):
             quantization.quantize_dynamic(
                 model, output, ["MatMul"], per_channel=True, reduce_range=reduce_range
             )
         else:
-            equalize(model, pictures[:_ENOUGH])
-            round_weights(model, pictures[:_ENOUGH], 64 if reduce_range else 127)
             quantization.quantize_static(
                 model,
                 output,
@@ -63,14 +79,16 @@ def quantized(
                     },
                 },
             )
-        model = onnx.load(output)
-    _feed_four_channels(model.graph)
-    _undo_drift(model, graph, pictures)
-    return finished(model)
+        return onnx.load(output)
+
+
+def _is_transformer(model: onnx.ModelProto) -> bool:
+    kinds = Counter(node.op_type for node in model.graph.node)
+    return kinds["MatMul"] > kinds["Conv"]
 
 
 @contextmanager
-def _without_advice() -> Iterator[None]:
+def _quiet() -> Iterator[None]:
     """The quantizer writes its tips to the root logger, and gives that a handler if it has none."""
 
     def is_not_advice(record: logging.LogRecord) -> bool:
@@ -119,11 +137,11 @@ def _feed_four_channels(graph: onnx.GraphProto) -> None:
         graph.node.insert(list(graph.node).index(conv), node)
 
 
-def _undo_drift(model: onnx.ModelProto, original: bytes, pictures: Sequence[PlanarRgb]) -> None:
+def _correct_bias(model: onnx.ModelProto, original: bytes, pictures: Sequence[PlanarRgb]) -> None:
     """Rounded weights shift each feature by about the same amount in every picture."""
-    exact, rough = Session(original), Session(finished(model))
-    drift = np.mean([rough(each[None])[0] - exact(each[None])[0] for each in pictures], axis=0)
+    float32, int8 = Session(original), Session(finished(model))
+    bias = np.mean([int8(one[None])[0] - float32(one[None])[0] for one in pictures], axis=0)
     graph, name = model.graph, model.graph.output[0].name
-    rename(graph, name, "drifted")
-    rename(graph, Builder(graph, "undo_drift")("Sub", "drifted", drift), name)
+    rename(graph, name, "biased")
+    rename(graph, Builder(graph, "correct_bias")("Sub", "biased", bias), name)
     graph.output[0].name = name

@@ -1,13 +1,12 @@
-"""From an SVM's margins to probabilities that can be taken at their word."""
+"""From an SVM's margins to probabilities that match how often it is right."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_expit, softmax
 
-from edgescene.core.arrays import Scores
+from edgescene.core.arrays import Indices, Scores
 
 
 class Calibration(NamedTuple):
@@ -21,15 +20,17 @@ class Calibration(NamedTuple):
     offset: float = 0.0
 
     def __call__(self, margins: Scores) -> Scores:
+        """Turn margins (..., labels) into probabilities."""
         return np.asarray(softmax(log_expit(self.slope * margins + self.offset), axis=-1))
 
 
-def calibrate(margins: Scores, classes: NDArray[np.intp]) -> tuple[Calibration, float]:
-    """The most likely calibration for held-out margins (pictures, labels), and its mean loss."""
+def calibrate(margins: Scores, classes: Indices) -> tuple[Calibration, float]:
+    """Fit a calibration to held-out margins (pictures, labels). Return it and its mean loss."""
     count, labels = margins.shape
     # As in Platt's method, n right answers justify a confidence of (n + 1) / (n + 2) and not of 1.
-    doubt = 1 / (count + 2)
-    targets = np.where(np.eye(labels, dtype=bool)[classes], 1 - doubt, doubt / (labels - 1))
+    smoothing = 1 / (count + 2)
+    is_right = np.eye(labels, dtype=bool)[classes]
+    targets = np.where(is_right, 1 - smoothing, smoothing / (labels - 1))
 
     def loss(values: Scores) -> float:
         likelihood = (targets * np.log(Calibration(*values)(margins) + 1e-300)).sum()

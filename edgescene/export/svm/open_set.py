@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from edgescene.core.arrays import Features, Indices, Scores
@@ -44,14 +42,9 @@ class Novelty(NamedTuple):
         """Return the cosine with each centre, as (examples, labels)."""
         return np.asarray(normalize(_means(examples) * self.scale) @ self.centres.T)
 
-    def is_novel(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
-        """Say of each example whether it is `unknown`."""
-        return np.asarray(self.cosines(examples).max(axis=1) < self.threshold)
-
-    def novelty_score(self, examples: Sequence[Example]) -> Scores:
-        """Return a score from 0 to 1 for each example, which is a half at the threshold."""
-        shortfall = self.threshold - self.cosines(examples).max(axis=1)
-        return np.asarray(expit(shortfall / self.softness))
+    def logits(self, examples: Sequence[Example]) -> Scores:
+        """Return the logit of each example's novelty score. Above zero, the scene is `unknown`."""
+        return np.asarray((self.threshold - self.cosines(examples).max(axis=1)) / self.softness)
 
     def tuned(self, cosines: Scores, classes: Indices, rejected: float, correlated: bool) -> Self:
         """Return a copy with the threshold that rejects this share of held-out pictures.

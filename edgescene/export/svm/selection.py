@@ -18,8 +18,7 @@ from edgescene.export.svm.trainer import SvmConfig, SvmTrainer, margins
 _CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-out loss; by eye
 _ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
-# Of taught scenes, as the price of noticing untaught ones: a budget of one in ten, less a margin.
-_REJECTED = 0.095
+_REJECTED = 0.095  # of taught scenes, as the price of noticing untaught ones; chosen, not tuned
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
 # SciPy's wheel has a BLAS of its own, whose idle threads would spin on the cores that NumPy's need.
 _LOADED = ThreadpoolController()

@@ -47,7 +47,7 @@ def cross_validate(
         encoding = Encoding.fit(taught, config, recipe.seed)
         classifier = train(encoding.apply(taught, threads), encoding.config, recipe)
         tests = (encoding.apply(pick(version, split.held_out), threads) for version in versions)
-        return [(classifier.probabilities(t), classifier.novelty.is_novel(t)) for t in tests]
+        return [(classifier.probabilities(t), classifier.novelty.logits(t) > 0) for t in tests]
 
     is_held_out = np.array([example.source.held_out for example in examples])
     if is_held_out.any():
