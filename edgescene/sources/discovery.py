@@ -40,27 +40,27 @@ class PassedOver(Counter[str]):
 
 
 def has_image_name(path: Path) -> bool:
-    """Whether its suffix is that of a picture which we read."""
+    """Say whether a suffix is that of a picture which we read."""
     return path.suffix.lower() in suffixes.IMAGES
 
 
 def has_media_name(path: Path) -> bool:
-    """Whether its suffix is that of a picture or video which we read."""
+    """Say whether a suffix is that of a picture or video which we read."""
     return has_image_name(path) or path.suffix.lower() in suffixes.VIDEOS
 
 
 def is_motion_jpeg(path: Path) -> bool:
-    """The one kind known by its name, since it begins just as a photograph does."""
+    """Say whether a file is Motion JPEG, by name, since it begins just as a photograph does."""
     return path.suffix.lower() in (".mjpeg", ".mjpg")
 
 
 def is_still(path: Path) -> bool:
-    """Whether it holds a picture, and not a video or anything else."""
+    """Say whether a file holds a picture, and not a video or anything else."""
     return not is_motion_jpeg(path) and is_image(path)
 
 
 def is_system_entry(path: Path) -> bool:
-    """Whether it is hidden, or the housekeeping of a NAS, an operating system or a camera."""
+    """Say whether an entry is hidden, or belongs to a NAS, an operating system or a camera."""
     beside = _BESIDE_ON_A_CARD.get(path.name)
     return bool(
         _SYSTEM_NAME.fullmatch(path.name) or (beside and os.path.isdir(path.parent / beside))
@@ -68,12 +68,12 @@ def is_system_entry(path: Path) -> bool:
 
 
 def is_camera_folder(path: Path) -> bool:
-    """Whether a camera named it, like DCIM or 100CANON. It holds content, but is no label."""
+    """Say whether a camera named a folder, like DCIM or 100CANON, which is then no label."""
     return bool(_CARD_FOLDER.fullmatch(path.name) or _NUMBERED_BY_A_CAMERA.fullmatch(path.name))
 
 
 def is_side_file(path: Path) -> bool:
-    """Whether it only accompanies another file, as a thumbnail, a small copy or notes."""
+    """Say whether a file only accompanies another file, as a thumbnail, a small copy or notes."""
     if path.suffix.lower() in suffixes.SIDE_FILES or _THUMBNAIL_NAME.fullmatch(path.name):
         return True
     if not has_image_name(path):
@@ -86,7 +86,7 @@ def is_side_file(path: Path) -> bool:
 
 
 def visible_entries(folder: Path, passed_over: PassedOver | None = None) -> list[Path]:
-    """A folder's entries in order of name, less system entries and side files."""
+    """Return a folder's entries in order of name, less system entries and side files."""
     passed_over = PassedOver() if passed_over is None else passed_over
     try:
         entries = sorted(folder.iterdir())
@@ -104,14 +104,14 @@ def visible_entries(folder: Path, passed_over: PassedOver | None = None) -> list
 
 
 def is_media(path: Path) -> bool:
-    """Whether it is a picture or video for us to read, by its name or else by its content."""
+    """Say whether a file is a picture or video that we read, by name or else by content."""
     if suffixes.unsupported_format(path):
         return False
     return has_media_name(path) or is_image(path) or _holds_video(path)
 
 
 def find_media(path: Path, passed_over: PassedOver | None = None) -> list[Path | InputError]:
-    """The path itself, or the pictures and videos anywhere in that folder.
+    """Return the path itself, or the pictures and videos anywhere in that folder.
 
     A folder that cannot be used stands in the list as its error, so that it stops nothing else.
     Every other entry is counted in `passed_over`.
@@ -149,7 +149,7 @@ def _walk(folder: Path, above: frozenset[Path], others: PassedOver) -> Iterator[
 
 
 def kind_of(path: Path) -> str:
-    """What `PassedOver` counts a file as."""
+    """Return what `PassedOver` counts a file as."""
     suffix = path.suffix.lower() or "without a suffix"
     unsupported = suffixes.unsupported_format(path)
     return f"{suffix} ({unsupported} is not supported)" if unsupported else suffix

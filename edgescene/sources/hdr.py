@@ -17,7 +17,7 @@ _IN_ICC_PROFILE = re.compile(rb"cicp\0\0\0\0(.)(.)", re.DOTALL)
 
 
 def coding_of(image: Image.Image, header: bytes = b"") -> YuvCoding:
-    """The transfer function and primaries of an image whose file begins with `header`."""
+    """Return the transfer function and primaries of an image whose file begins with `header`."""
     in_header = _IN_HEADER.get(image.format or "")
     primaries = transfer = 0
     if found := _IN_ICC_PROFILE.search(image.info.get("icc_profile") or b"") or (

@@ -13,11 +13,14 @@ from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.sources.images.reader import frame_of, read_image
 
 AnyPicture = Pixels | Frame | Image.Image | str | os.PathLike[str]
-# Pixels along the shorter side.
+# Pixels along the shorter side, set by reasoning: a little more than a network takes, and enough
+# for that in a part that is a quarter as wide.
 _FOR_THE_WHOLE, _FOR_A_PART = 300, 1200
+_MOSTLY_BORDER = 0.6  # of the frame's edge; set by eye
 
 
 def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT) -> Frame:
+    """Convert an RGB or grey array, a Pillow image or a picture file. `mount` is not applied."""
     if isinstance(picture, Frame):
         return picture
     if isinstance(picture, np.ndarray):
@@ -32,9 +35,12 @@ def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT) -> Frame:
 
 
 def read_enough(path: Path, mount: Mount) -> Frame:
-    """A region, or a picture on a surround, may be only a small part of the file."""
+    """Read a picture at the scale that classifying needs.
+
+    That is finer for a region, or for a picture within a border, which may be a small part of it.
+    """
     if mount.region or mount.lens:
         return read_image(path, _FOR_A_PART)
     frame = read_image(path, _FOR_THE_WHOLE)
-    surround = border_of(frame) if frame.shrunk > 1 else None
-    return read_image(path, _FOR_A_PART) if surround and surround.share > 0.6 else frame
+    border = border_of(frame) if frame.shrunk > 1 else None
+    return read_image(path, _FOR_A_PART) if border and border.share > _MOSTLY_BORDER else frame

@@ -35,7 +35,7 @@ _UNSUPPORTED = {
 
 
 def unsupported_format(path: Path) -> str | None:
-    """The name of its format, if that is one of pictures or videos which we do not read."""
+    """Return the name of a file's format, if that is a picture or video format we do not read."""
     suffix = path.suffix.lower()
     return next((name for name, suffixes in _UNSUPPORTED.items() if suffix in suffixes), None)
 

@@ -1,1 +1,1 @@
-"""Scores and times in, steady scenes out. Nothing here knows of cameras or files."""
+"""Scenes over time: smoothing live scores, and dividing a recording into segments."""

@@ -1,4 +1,4 @@
-"""Which frames between two key frames have to be looked at."""
+"""Adaptive sampling: which frames between two key frames have to be classified."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,27 +9,34 @@ from numpy.typing import NDArray
 
 _LONGEST_STEP = 0.25  # seconds; a boundary is then within half of that of its cut
 _LONGEST_REACH = 4.0
-# How much probability may move between two readings that count as one scene.
+# The thresholds below were set by eye, on the footage of the `video` benchmark.
+# How much probability may move between two samples that count as one scene.
 _WITH_ANOTHER_LABEL, _WITH_THE_SAME_LABEL = 0.2, 0.5
-# Between frames that look this alike, only a leap is a change, and not a classifier in two minds.
+# Between frames that look this alike, only a leap is a change, and not a classifier that wavers.
 _ALIKE, _LEAP = 0.6, 0.7
 
 
-class Timed(Protocol):
+class _Timed(Protocol):
     @property
     def time(self) -> float: ...
 
 
-Picture = TypeVar("Picture", bound=Timed)
+Timed = TypeVar("Timed", bound=_Timed)
 
 
 class Sample(NamedTuple):
+    """What a model says of the frame at one time.
+
+    Attributes:
+        scores: (labels + 1,), as from `Prediction.scores`.
+        up: the roll vector.
+        embedding: features whose cosine similarity says how alike two frames look.
+    """
+
     time: float
     scores: NDArray[np.float32]
     up: complex
-    signature: NDArray[np.float32] | None = (
-        None  # features whose cosine says how alike two frames look
-    )
+    embedding: NDArray[np.float32] | None = None
 
 
 class Grid(NamedTuple):
@@ -46,44 +53,49 @@ class Grid(NamedTuple):
 
     @classmethod
     def for_scenes_of(cls, seconds: float) -> "Grid":
+        """Return the grid on which scenes of this length are found.
+
+        >>> Grid.for_scenes_of(2.0)
+        Grid(step=0.25, reach=2.0)
+        """
         if seconds < _LONGEST_STEP:
             return cls(max(seconds, _LONGEST_STEP / 2), 0)
         return cls(seconds / math.ceil(seconds / _LONGEST_STEP), min(seconds, _LONGEST_REACH))
 
     @property
     def stride(self) -> float:
-        """Between samples while nothing changes."""
+        """The seconds between samples while nothing changes."""
         return max(min(self.reach, 1), self.step)
 
     def cells(self, start: float, end: float) -> tuple[float, int]:
-        """The first middle of a cell from `start` on, and how many lie before `end`."""
-        first, last = (math.ceil(max(each - 1e-6, 0) / self.step - 0.5) for each in (start, end))
+        """Return the first middle of a cell from `start` on, and how many lie before `end`."""
+        first, last = (math.ceil(max(time - 1e-6, 0) / self.step - 0.5) for time in (start, end))
         return (first + 0.5) * self.step, last - first
 
 
-def moved(first: Sample, second: Sample) -> float:
-    """The share of probability that lies elsewhere in the second, unless that is mere wavering."""
+def score_change(first: Sample, second: Sample) -> float:
+    """Return the total variation distance of two samples' scores, or 0 if they only waver."""
     share = float(np.abs(first.scores - second.scores).sum() / 2)
-    if share < _LEAP and first.signature is not None and second.signature is not None:
-        lengths = np.linalg.norm(first.signature) * np.linalg.norm(second.signature)
-        if first.signature @ second.signature > _ALIKE * lengths:
+    if share < _LEAP and first.embedding is not None and second.embedding is not None:
+        lengths = np.linalg.norm(first.embedding) * np.linalg.norm(second.embedding)
+        if first.embedding @ second.embedding > _ALIKE * lengths:
             return 0
     return share
 
 
-def survey(
+def sample_adaptively(
     first: Sample,
     last: Sample | None,
     end: float,
-    between: Iterable[Picture],
-    look: Callable[[Picture], Sample],
+    between: Iterable[Timed],
+    classify: Callable[[Timed], Sample],
     grid: Grid,
 ) -> list[Sample]:
-    """Samples from `first` up to `end`, where `last` was seen unless the video is over.
+    """Return samples from `first` up to `end`, where `last` lies unless the video is over.
 
     Frames are taken from `between` only while the ends disagree or lie too far apart.
     """
-    samples, passed = [first], []
+    samples, skipped = [first], []
 
     def is_settled() -> bool:
         gap = end - samples[-1].time
@@ -93,40 +105,40 @@ def survey(
 
     if is_settled():
         return samples
-    for picture in between:
-        if picture.time - samples[-1].time < grid.stride - 1e-6:
-            passed.append(picture)
+    for frame in between:
+        if frame.time - samples[-1].time < grid.stride - 1e-6:
+            skipped.append(frame)
             continue
-        sample = look(picture)
-        samples += [*_narrowed(samples[-1], passed, sample, look), sample]
-        passed = []
+        sample = classify(frame)
+        samples += [*_bisect(samples[-1], skipped, sample, classify), sample]
+        skipped = []
         if is_settled():
             return samples
-    if passed and last is None:
-        last = look(passed.pop())
-        return [*samples, *_narrowed(samples[-1], passed, last, look), last]
-    return [*samples, *_narrowed(samples[-1], passed, last or first, look)]
+    if skipped and last is None:
+        last = classify(skipped.pop())
+        return [*samples, *_bisect(samples[-1], skipped, last, classify), last]
+    return [*samples, *_bisect(samples[-1], skipped, last or first, classify)]
 
 
-def _narrowed(
-    before: Sample, between: Sequence[Picture], after: Sample, look: Callable[[Picture], Sample]
+def _bisect(
+    before: Sample, between: Sequence[Timed], after: Sample, classify: Callable[[Timed], Sample]
 ) -> Iterator[Sample]:
     """Halve the gap until the change lies between two neighbours."""
     if between and _differ(before, after):
         half = len(between) // 2
-        middle = look(between[half])
-        yield from _narrowed(before, between[:half], middle, look)
+        middle = classify(between[half])
+        yield from _bisect(before, between[:half], middle, classify)
         yield middle
-        yield from _narrowed(middle, between[half + 1 :], after, look)
+        yield from _bisect(middle, between[half + 1 :], after, classify)
 
 
 def _differ(first: Sample, second: Sample) -> bool:
     same = first.scores.argmax() == second.scores.argmax()
-    return moved(first, second) > (_WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL)
+    return score_change(first, second) > (_WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL)
 
 
-def filled(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:
-    """For each moment its own sample, or a blend of the two on either side, which then agree."""
+def interpolate(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:
+    """Yield for each moment its own sample, or a blend of the two on either side."""
     at = 0
     for moment in moments:
         while at + 1 < len(samples) and samples[at + 1].time <= moment + 1e-6:
@@ -136,4 +148,4 @@ def filled(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Samp
             0.0 if after is before else max(moment - before.time, 0) / (after.time - before.time)
         )
         scores = before.scores + np.float32(share) * (after.scores - before.scores)
-        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.signature)
+        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.embedding)

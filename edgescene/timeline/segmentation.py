@@ -1,4 +1,4 @@
-"""The best division of a recording into scenes, looking both ways."""
+"""Temporal segmentation: the best division of a whole recording into scenes."""
 
 import math
 from collections import deque
@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.timeline.sampling import Sample, moved
+from edgescene.timeline.sampling import Sample, score_change
 
 # What a change of scene must gain, in seconds times score, as a share of the shortest scene. It is
 # high where the scores only drift, and next to nothing where they jump, as they do at a cut.
+# All four were set by eye.
 _DRIFT_COST, _JUMP_COST = 0.5, 0.005
 _DRIFT, _JUMP = 0.2, 0.5  # how much probability moves from one cell to the next
 
 
 class Span(NamedTuple):
+    """One segment in seconds, whose `scene` is an index into the scores."""
+
     start: float
     end: float
     scene: int
@@ -24,13 +27,13 @@ class Span(NamedTuple):
     scores: NDArray[np.float64]  # every scene's mean
 
 
-class _Edge(NamedTuple):
+class _Boundary(NamedTuple):
     """A place where a scene may start, and the best division of everything before it."""
 
     cell: int
     totals: NDArray[np.float64]
     up: complex
-    worth: float
+    objective: float
     chain: "_Link | None"
 
 
@@ -40,16 +43,23 @@ class _Link(NamedTuple):
 
 
 def change_cost(before: Sample, after: Sample) -> float:
-    jump = min(max((moved(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
+    """Return the cost of a boundary between two cells, as a share of the shortest scene."""
+    jump = min(max((score_change(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
     return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
 
 
 class Segmenter:
-    """Feed it cells of `step` seconds, in order. It keeps the spans, and not the scores.
+    """Divides cells of `step` seconds, fed in order, into spans. It does not keep the scores.
 
     The result has the greatest total of score times seconds, less the cost of each change, with no
     span shorter than `min_scene` unless the whole recording is. Dynamic programming finds it
     exactly, in time proportional to the length.
+
+    >>> segmenter = Segmenter(step=1, min_scene=2)
+    >>> for scores, cells in [([0.9, 0.1], 3), ([0.2, 0.8], 1), ([0.9, 0.1], 2), ([0.1, 0.9], 4)]:
+    ...     segmenter.feed(Sample(0, np.float32(scores), 0j), cells)
+    >>> [(span.start, span.end, span.scene) for span in segmenter.spans(end=10)]
+    [(0, 6, 0), (6, 10, 1)]
     """
 
     def __init__(self, step: float, min_scene: float) -> None:
@@ -57,7 +67,7 @@ class Segmenter:
         self._shortest = max(math.ceil(min_scene / step - 1e-6), 1)
         self.cells, self._up = 0, 0j
         self._latest = Sample(0, np.zeros(0, np.float32), 0j)
-        self._too_recent: deque[_Edge] = deque()
+        self._too_recent: deque[_Boundary] = deque()
 
     def feed(self, sample: Sample, cells: int = 1) -> None:
         """Add so many cells with the same scores. A frame held for hours costs little."""
@@ -70,25 +80,25 @@ class Segmenter:
     def _feed(self, sample: Sample, cells: int) -> None:
         if not self.cells:
             self._totals = np.zeros(len(sample.scores))
-            # For each scene, the best edge at which to start it, among those far enough back.
-            self._starts = [_Edge(0, self._totals, 0j, 0.0, None)] * len(sample.scores)
-            self._head_starts = np.zeros(len(sample.scores))
+            # For each scene, the best boundary at which to start it, among those far enough back.
+            self._starts = [_Boundary(0, self._totals, 0j, 0.0, None)] * len(sample.scores)
+            self._start_scores = np.zeros(len(sample.scores))
         elif self.cells >= self._shortest:
-            worth, chain = self._best()
-            worth -= change_cost(self._latest, sample) * self._min_scene + 1e-9
-            self._too_recent.append(_Edge(self.cells, self._totals, self._up, worth, chain))
+            objective, chain = self._best()
+            objective -= change_cost(self._latest, sample) * self._min_scene + 1e-9
+            self._too_recent.append(_Boundary(self.cells, self._totals, self._up, objective, chain))
         self._latest, self._up = sample, self._up + cells * sample.up
         self._totals = self._totals + sample.scores * np.float64(cells * self._step)
         self.cells += cells
         while self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
-            edge = self._too_recent.popleft()
-            offers = edge.worth - edge.totals
-            for scene in np.flatnonzero(offers > self._head_starts).tolist():
-                self._starts[scene] = edge
-            self._head_starts = np.maximum(self._head_starts, offers)
+            boundary = self._too_recent.popleft()
+            candidates = boundary.objective - boundary.totals
+            for scene in np.flatnonzero(candidates > self._start_scores).tolist():
+                self._starts[scene] = boundary
+            self._start_scores = np.maximum(self._start_scores, candidates)
 
     def spans(self, end: float) -> list[Span]:
-        """The last one is made to end at `end`, which may lie within a cell."""
+        """Return the best spans so far. The last ends at `end`, which may lie within a cell."""
         spans = []
         chain: _Link | None = self._best()[1]
         while chain:
@@ -97,10 +107,10 @@ class Segmenter:
         return [*spans[:0:-1], spans[0]._replace(end=end)]
 
     def _best(self) -> tuple[float, _Link]:
-        reached = self._head_starts + self._totals
+        reached = self._start_scores + self._totals
         scene = int(reached.argmax())
-        edge = self._starts[scene]
-        start, end = edge.cell * self._step, self.cells * self._step
-        scores = (self._totals - edge.totals) / (end - start)
-        span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - edge.up, scores)
-        return reached[scene], _Link(span, edge.chain)
+        boundary = self._starts[scene]
+        start, end = boundary.cell * self._step, self.cells * self._step
+        scores = (self._totals - boundary.totals) / (end - start)
+        span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - boundary.up, scores)
+        return reached[scene], _Link(span, boundary.chain)

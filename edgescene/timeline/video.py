@@ -8,27 +8,31 @@ from typing import NamedTuple
 
 from edgescene.core.frame import Frame
 from edgescene.errors import IncompleteVideoError
-from edgescene.sources.video.gop import Decoders, Gop, NeedsEveryFrameError, iter_gops
+from edgescene.sources.video.gop import DecoderPool, Gop, NeedsEveryFrameError, iter_gops
 from edgescene.sources.video.reader import Video
-from edgescene.timeline.sampling import Grid, Sample, filled, survey
+from edgescene.timeline.sampling import Grid, Sample, interpolate, sample_adaptively
 from edgescene.timeline.segmentation import Segmenter, Span
 from edgescene.util.parallel import threaded
 
-_BRIEF = 2.5e8  # pixels: four seconds of 1080p
+# Pixels: four seconds of 1080p. Set so that the clips of the `video` benchmark, on which key frames
+# alone often gave other labels, are decoded whole.
+_SHORT = 2.5e8
 _PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
-Look = Callable[[Frame], Sample]
+Classify = Callable[[Frame], Sample]
 Run = tuple[Sample, int]  # so many cells in which one frame is on screen
 Keyed = tuple[Gop, Sample]  # with what its key frame shows
 
 
 class Scenes(NamedTuple):
+    """A video's segments, with its frame rate."""
+
     spans: list[Span]
     fps: float
-    fault: IncompleteVideoError | None  # why the spans do not cover all of the file
+    error: IncompleteVideoError | None  # why the spans do not cover all of the file
 
 
 def scenes(
-    look: Look,
+    classify: Classify,
     path: Path,
     min_scene: float,
     fps: float | None,
@@ -37,74 +41,77 @@ def scenes(
     threads: int,
     progress: Callable[[float], None],
 ) -> Scenes:
-    """Divide a video by what `look` sees in its frames. The rest is as in `Model.timeline`."""
+    """Divide a video by how `classify` scores its frames. The rest is as in `Model.timeline`."""
     grid = Grid.for_scenes_of(min_scene)
 
-    def divided(video: Video, runs: Iterator[Run]) -> Scenes:
-        partition, fault = Segmenter(grid.step, min_scene), None
+    def segment(video: Video, runs: Iterator[Run]) -> Scenes:
+        segmenter, damage = Segmenter(grid.step, min_scene), None
         try:
             for sample, cells in runs:
-                partition.feed(sample, cells)
+                segmenter.feed(sample, cells)
                 progress(video.share_read())
         except IncompleteVideoError as error:
-            fault = error
-        if not partition.cells:  # it is over before the middle of the first
+            damage = error
+        if not segmenter.cells:  # it is over before the middle of the first
             with video.reopened() as again:
-                partition.feed(look(next(again.samples())))
-        return Scenes(partition.spans(video.end), video.rate, fault)
+                segmenter.feed(classify(next(again.samples())))
+        return Scenes(segmenter.spans(video.end), video.rate, damage)
 
     with Video(path, fps, threads, track) as video:
-        if exhaustive or _is_brief(video):
-            return divided(video, _exhaustively(video, look, grid))
-        runs = _sparingly(video, look, grid, threads)
+        if exhaustive or _is_short(video):
+            return segment(video, _decode_all(video, classify, grid))
+        runs = _decode_sparsely(video, classify, grid, threads)
         with suppress(NeedsEveryFrameError), closing(runs):
-            return divided(video, runs)
+            return segment(video, runs)
         with video.reopened(threads) as again:
-            return divided(again, _exhaustively(again, look, grid))
+            return segment(again, _decode_all(again, classify, grid))
 
 
-def _exhaustively(video: Video, look: Look, grid: Grid) -> Iterator[Run]:
+def _decode_all(video: Video, classify: Classify, grid: Grid) -> Iterator[Run]:
     for start, end, frame_at in video.intervals():
         middle, cells = grid.cells(start, end)
         if cells > 0:
-            yield look(frame_at(middle)), cells
+            yield classify(frame_at(middle)), cells
 
 
-def _is_brief(video: Video) -> bool:
+def _is_short(video: Video) -> bool:
     """Then a few key frames are poor evidence, and decoding it all takes about a second."""
     if video.length is None:
-        return video.path.stat().st_size * _PIXELS_A_BYTE < _BRIEF
-    coded = video.stream.codec_context
-    return coded.width * coded.height * video.rate * video.length < _BRIEF
+        return video.path.stat().st_size * _PIXELS_A_BYTE < _SHORT
+    codec = video.stream.codec_context
+    return codec.width * codec.height * video.rate * video.length < _SHORT
 
 
-def _sparingly(video: Video, look: Look, grid: Grid, threads: int) -> Generator[Run, None, None]:
-    """Key frames first, and then each stretch between two, all side by side."""
-    decoders = Decoders(video)
+def _decode_sparsely(
+    video: Video, classify: Classify, grid: Grid, threads: int
+) -> Generator[Run, None, None]:
+    """Key frames first, and then the frames within each GOP, all side by side."""
+    decoders = DecoderPool(video)
 
-    def with_key_frame(stretch: Gop) -> Keyed:
+    def with_key_frame(gop: Gop) -> Keyed:
         # The key frame before an edit list's start is hidden, so the first one shown stands in.
-        with decoders.one() as decoder:
-            return stretch, look(next(decoder.frames(stretch, [max(stretch.start, 0)])))
+        with decoders.borrow() as decoder:
+            return gop, classify(next(decoder.frames(gop, [max(gop.start, 0)])))
 
     def runs(pair: tuple[Keyed | None, Keyed | None]) -> list[Run]:
         assert pair[0]
-        (stretch, first), last = pair[0], pair[1] and pair[1][1]
-        intervals = stretch.intervals()
-        counts = dict(run for each in intervals if (run := grid.cells(*each))[1] > 0)
+        (gop, first), last = pair[0], pair[1] and pair[1][1]
+        intervals = gop.intervals()
+        counts = dict(run for shown in intervals if (run := grid.cells(*shown))[1] > 0)
         middles = unseen = list(counts)
         if middles and not any(first.time < start <= middles[0] for start, _ in intervals):
             first, unseen = first._replace(time=middles[0]), middles[1:]  # still the key frame
-        with decoders.one() as decoder:
-            samples = survey(first, last, stretch.end, decoder.frames(stretch, unseen), look, grid)
-        blended = filled([*samples, last] if last else samples, middles)
+        with decoders.borrow() as decoder:
+            samples = sample_adaptively(
+                first, last, gop.end, decoder.frames(gop, unseen), classify, grid
+            )
+        blended = interpolate([*samples, last] if last else samples, middles)
         return list(zip(blended, counts.values(), strict=True))
 
     keyed = threaded(with_key_frame, iter_gops(video, grid.stride), threads, 2 * threads)
-    surveyed = threaded(
+    sampled = threaded(
         runs, itertools.pairwise(itertools.chain(keyed, [None])), threads, 6 * threads
     )
-    with closing(decoders), closing(keyed), closing(surveyed):
-        for each in surveyed:
-            yield from each
+    with closing(decoders), closing(keyed), closing(sampled):
+        yield from itertools.chain.from_iterable(sampled)
     video.check_complete()

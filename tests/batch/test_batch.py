@@ -17,9 +17,13 @@ from tests.support import (
     eventually,
     only_message,
     records,
-    teach,
-    write_dataset,
 )
+from tests.two_places import two_places
+
+
+@pytest.fixture
+def taught(tmp_path_factory):
+    return "--model", two_places(tmp_path_factory)
 
 
 @pytest.fixture
@@ -33,38 +37,39 @@ def archive(tmp_path, clip, photo):
     return folder
 
 
-def killed_midway(archive, output):
+def killed_midway(archive, output, *options):
     journal = output.with_name(f".{output.name}.resume")
     with subprocess.Popen(
-        [*COMMAND, "classify", archive, "--output", output, "--threads", "1"]
+        [*COMMAND, "classify", archive, "--output", output, "--threads", "1", *options]
     ) as run:
         while run.poll() is None and not (journal.exists() and b"b00.mp4" in journal.read_bytes()):
             time.sleep(0.005)
         run.send_signal(signal.SIGKILL)
     assert not output.exists()
     with journal.open("a") as file:
-        file.write('["cut short", 1]\t[{"source": "x", "top": [')
+        file.write('["cut short", 1]\t["x", [[0.0, ')
     return journal
 
 
-def test_threads_do_not_change_the_order_or_the_answers(archive):
+def test_threads_do_not_change_the_order_or_the_answers(archive, taught):
     one, three = (
-        edgescene("classify", archive, "--format", "csv", "--threads", n).stdout for n in (1, 3)
+        edgescene("classify", archive, *taught, "--format", "csv", "--threads", n).stdout
+        for n in (1, 3)
     )
     assert one == three
     assert len(one.splitlines()) == 1 + 4 + 24
 
 
-def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, flower):
+def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, taught):
     output = tmp_path / "out.jsonl"
-    journal = killed_midway(archive, output)
+    journal = killed_midway(archive, output, *taught)
     done = journal.read_text().count("]\n")
     Image.fromarray(FLOWER).save(archive / "a2.jpg")
-    message = only_message(edgescene("classify", archive, "--output", output), 0)
+    message = only_message(edgescene("classify", archive, *taught, "--output", output), 0)
     assert f"resumed: {done - 1} of the 16" in message
     written = [json.loads(line) for line in output.read_text().splitlines()]
-    assert written == records(edgescene("classify", archive, "--format", "jsonl"))
-    assert written[2]["label"] == flower
+    assert written == records(edgescene("classify", archive, *taught, "--format", "jsonl"))
+    assert written[2]["label"] == "flower"
     assert not journal.exists()
 
 
@@ -93,13 +98,11 @@ def test_thousands_of_pictures_go_to_processes_that_end_with_their_parent(tmp_pa
     assert (len(written), written[-19:]) == (1998, alone)
 
 
-def test_a_changed_model_starts_afresh(archive, tmp_path):
-    teach(write_dataset(tmp_path / "data", ["one", "two"], 3), tmp_path / "model", unknown=False)
+def test_a_changed_model_starts_afresh(archive, tmp_path, taught):
     killed_midway(archive, output := tmp_path / "out.jsonl")
-    assert not edgescene(
-        "classify", archive, "--output", output, "--model", tmp_path / "model"
-    ).stderr
-    assert {json.loads(line)["label"] for line in output.read_text().splitlines()} <= {"one", "two"}
+    assert not edgescene("classify", archive, *taught, "--output", output).stderr
+    labels = [json.loads(line)["label"] for line in output.read_text().splitlines()]
+    assert labels == ["palace"] * 4 + ["palace", "flower"] * 12
 
 
 @pytest.mark.system

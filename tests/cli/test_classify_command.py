@@ -11,29 +11,35 @@ import time
 import pytest
 
 from tests.support import COMMAND, edgescene, only_message, records
+from tests.two_places import two_places
 
 EARLIER_RESULTS = "source,start,end,label,confidence,setting,complete,roll\n"
 
 
-def test_json_lines(photo, clip, palace, flower):
-    result = edgescene("classify", photo, clip, "--format", "jsonl")
+@pytest.fixture
+def taught(tmp_path_factory):
+    return "--model", two_places(tmp_path_factory)
+
+
+def test_json_lines(photo, clip, taught):
+    result = edgescene("classify", photo, clip, *taught, "--format", "jsonl")
     image, *segments = records(result)
     assert (result.returncode, result.stderr) == (0, "")
-    assert (image["source"], image["label"], image["setting"]) == (str(photo), palace, "outdoor")
-    assert image["top"][0] == {"label": palace, "confidence": image["confidence"]}
-    assert [each["label"] for each in segments] == [palace, flower]
+    assert (image["source"], image["label"], image["setting"]) == (str(photo), "palace", None)
+    assert image["top"][0] == {"label": "palace", "confidence": image["confidence"]}
+    assert [each["label"] for each in segments] == ["palace", "flower"]
     assert segments[0].keys() >= {"source", "start", "end", "label", "confidence", "setting"}
 
 
-def test_the_table(photo, clip, palace):
-    heading, image, _, last = edgescene("classify", photo, clip).stdout.splitlines()
+def test_the_table(photo, clip, taught):
+    heading, image, _, last = edgescene("classify", photo, clip, *taught).stdout.splitlines()
     assert heading.split() == ["label", "confidence", "setting", "source"]
-    assert image.startswith(palace)
+    assert image.startswith("palace")
     assert image.index(str(photo)) == heading.index("source")
     assert last.endswith("to 0:06.0")
 
 
-def test_names_stay_text_in_every_format(photo, tmp_path, palace):
+def test_names_stay_text_in_every_format(photo, tmp_path, taught):
     names = ["=1+1,\n.jpg", "café 森林.JPG", "\x1b[31mred.jpg", os.fsdecode(b"latin\xe9.jpg")]
     for name in names:
         shutil.copy(photo, tmp_path / name)
@@ -46,11 +52,11 @@ def test_names_stay_text_in_every_format(photo, tmp_path, palace):
     assert "\x1b" not in table
     assert len(table.splitlines()) == 5
 
-    edgescene("classify", *names, "--output", "out.csv", **plain)
+    edgescene("classify", *names, *taught, "--output", "out.csv", **plain)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["source"] for row in rows[:2]] == ["'=1+1,\n.jpg", names[1]]
-    assert {row["label"] for row in rows} == {palace}
+    assert {row["label"] for row in rows} == {"palace"}
 
 
 def test_bad_inputs_get_a_line_each_and_stop_nothing(photo, tmp_path):
@@ -138,7 +144,7 @@ def test_a_picture_loads_no_heavy_library(photo):
     lines = edgescene("classify", photo, command=command).stderr.splitlines()
     loaded = {line.split("|")[-1].strip() for line in lines}
     assert "onnxruntime" in loaded
-    assert not loaded & {"av", "cv2", "onnx", "pillow_heif", "scipy", "sklearn"}
+    assert not loaded & {"av", "cv2", "jinja2", "onnx", "pillow_heif", "scipy", "sklearn"}
 
 
 def test_info(model):

@@ -20,8 +20,14 @@ from tests.support import (
     with_sound,
     write_dataset,
 )
+from tests.two_places import two_places
 
 ODD = ["<b>a&b;#1=\\x", "küche {x}"]
+
+
+@pytest.fixture
+def taught(tmp_path_factory):
+    return "--model", two_places(tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -90,14 +96,13 @@ def test_the_report_in_a_browser(clip, photo, odd_model, tmp_path, page):
     assert first["width"] == pytest.approx(second["x"] - first["x"], abs=1)
 
 
-def test_only_and_split_cut_exactly_and_keep_the_sound(clip, flower, tmp_path):
+def test_only_and_split_cut_exactly_and_keep_the_sound(clip, tmp_path, taught):
     source = with_sound(clip, tmp_path / "talk.mp4", 6)
-    result = edgescene(
-        "classify", source, "--only", flower, "--split", tmp_path / "clips", "--format", "jsonl"
-    )
-    assert [each["label"] for each in records(result)] == [flower]
+    arguments = "--only", "flower", "--split", tmp_path / "clips", "--format", "jsonl"
+    result = edgescene("classify", source, *taught, *arguments)
+    assert [each["label"] for each in records(result)] == ["flower"]
     (cut,) = (tmp_path / "clips").iterdir()
-    assert cut.name == f"talk-00h00m03.00s-{flower}.mp4"
+    assert cut.name == "talk-00h00m03.00s-flower.mp4"
     with av.open(cut) as file:
         frames = [each.to_ndarray(format="rgb24") for each in file.decode(video=0)]
     assert len(frames) == 30
@@ -107,8 +112,8 @@ def test_only_and_split_cut_exactly_and_keep_the_sound(clip, flower, tmp_path):
     assert np.flatnonzero(abs(sound) > 0.3)[[0, -1]] / 48_000 == pytest.approx([1, 1.5], abs=0.04)
 
 
-def test_annotate_draws_each_scenes_label(clip, tmp_path):
-    edgescene("classify", clip, "--annotate", tmp_path / "copy.mp4")
+def test_annotate_draws_each_scenes_label(clip, tmp_path, taught):
+    edgescene("classify", clip, *taught, "--annotate", tmp_path / "copy.mp4")
     with av.open(tmp_path / "copy.mp4") as file:
         frames = [each.to_ndarray(format="rgb24") for each in file.decode(video=0)]
     assert len(frames) == 60

@@ -7,14 +7,20 @@ import av
 import numpy as np
 import pytest
 
-from edgescene import IncompleteVideoError, InputError
+from edgescene import IncompleteVideoError, InputError, load
 from edgescene.outputs.sound import SAMPLE_RATE, Sound
 from edgescene.sources.video.reader import Video
 from edgescene.timeline.sampling import Sample
 from edgescene.timeline.segmentation import Segmenter
 from tests.support import edgescene, records, write_video
+from tests.two_places import two_places
 
 RED, BLUE = (np.full((48, 64, 3), each, np.uint8) for each in ((200, 0, 0), (0, 0, 200)))
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return load(two_places(tmp_path_factory))
 
 
 def recording(path, picture, start, codec="libx264", sound="aac", options=None, layout=None):
@@ -86,7 +92,7 @@ def test_joined_recordings_play_on_with_their_sound(
         assert video.true_length() == pytest.approx(6, abs=0.05)
         next(video.samples())
         assert beeps(sound.read(0, 6 * SAMPLE_RATE)[0]) == pytest.approx([1, 3, 5], abs=0.05)
-    monkeypatch.setattr("edgescene.timeline.video._BRIEF", 0)
+    monkeypatch.setattr("edgescene.timeline.video._SHORT", 0)
     assert list(model.timeline(path))[-1].end == pytest.approx(6, abs=0.05)
 
 
@@ -135,8 +141,19 @@ def test_a_track_that_takes_over_is_followed(tmp_path, caplog, name):
 def test_a_recording_that_cannot_be_followed_is_named(tmp_path, shots, caplog):
     part = write_video(tmp_path / "a.flv", [(np.tile(shots[0], (2, 2, 1)), 6, 2)]).read_bytes()
     (tmp_path / "a.flv").write_bytes(part * 2)
-    times, _ = reds(tmp_path / "a.flv")
-    assert len(times) == 24 or "its last 50% is left out" in caplog.text
+    assert len(reds(tmp_path / "a.flv")[0]) == 12
+    assert "its last 50% is left out" in caplog.text
+
+
+@pytest.mark.parametrize("flags", ["0", "faststart", "frag_keyframe+empty_moov"])
+def test_a_second_mp4_joined_on_is_named_but_a_makers_trailer_is_not(tmp_path, caplog, flags):
+    part = recording(path := tmp_path / "a.mp4", RED, 0, options={"movflags": flags})
+    path.write_bytes(part + b"\0\1\0\x08meta" + bytes(2**16) + b"trailer")
+    assert (len(reds(path)[0]), caplog.text) == (50, "")
+    path.write_bytes(part * 2)
+    assert len(reds(path)[0]) == 50
+    (message,) = caplog.messages
+    assert "is left out" in message and "if recordings were joined" in message
 
 
 @pytest.mark.system
@@ -158,17 +175,16 @@ def test_a_copy_is_of_the_chosen_track(tmp_path):
         assert next(file.decode(video=0)).to_ndarray(format="rgb24")[-1, -1, 2] > 150
 
 
-@pytest.mark.parametrize("brief", [0, 1e12], ids=["sparing", "exhaustive"])
+@pytest.mark.parametrize("short", [0, 1e12], ids=["sparse", "exhaustive"])
 @pytest.mark.parametrize("name", ["lapse.mp4", "lapse.ts"])
-def test_a_held_frame_is_classified_once(model, tmp_path, shots, monkeypatch, brief, name):
-
+def test_a_held_frame_is_classified_once(model, tmp_path, shots, monkeypatch, short, name):
     reel = [(shots[number // 2], 100, Fraction(1, 100)) for number in range(4)]
     path = write_video(tmp_path / name, reel, encoder={"g": "2"})
-    looks, sample = [], type(model)._sample
-    monkeypatch.setattr(type(model), "_sample", lambda *each: looks.append(1) or sample(*each))
-    monkeypatch.setattr("edgescene.timeline.video._BRIEF", brief)
+    calls, sample = [], type(model)._sample
+    monkeypatch.setattr(type(model), "_sample", lambda *each: calls.append(1) or sample(*each))
+    monkeypatch.setattr("edgescene.timeline.video._SHORT", short)
     assert [(each.start, each.end) for each in model.timeline(path)] == [(0, 200), (200, 400)]
-    assert len(looks) <= 4
+    assert len(calls) <= 4
 
 
 def test_a_clip_lasts_as_long_as_its_held_frame(tmp_path):
@@ -211,14 +227,17 @@ def test_a_cut_video_has_one_length_on_any_number_of_threads(tmp_path, shots, na
             with Video(path, threads=threads) as video, suppress(IncompleteVideoError):
                 list(video.samples())
             ends.add(round(video.end, 3))
-        assert len(ends) == 1
+        (end,) = ends
+        assert 0 < end < 2.4
 
 
-def test_every_clip_of_a_program_stream_has_its_sound(tmp_path, shots):
+def test_every_clip_of_a_program_stream_has_its_sound(tmp_path, tmp_path_factory, shots):
     parts = [recording(tmp_path / "part", each, 9, **MPEG) for each in (*shots, shots[0])]
     (tmp_path / "tape.mpg").write_bytes(b"".join(parts))
     arguments = "tape.mpg", "--split", "clips", "--min-scene", 1, "--format", "jsonl"
-    result = edgescene("classify", *arguments, cwd=tmp_path)
+    result = edgescene(
+        "classify", *arguments, "--model", two_places(tmp_path_factory), cwd=tmp_path
+    )
     assert (len(records(result)), result.stderr) == (3, "")
     for clip in (tmp_path / "clips").iterdir():
         with av.open(clip) as file:

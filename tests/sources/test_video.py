@@ -5,9 +5,15 @@ import wave
 import numpy as np
 import pytest
 
-from edgescene import IncompleteVideoError, InputError
+from edgescene import IncompleteVideoError, InputError, load
 from edgescene.sources.video.reader import Video
 from tests.support import BLACK, gap, seen, shared, shrunk, small, write_video
+from tests.two_places import two_places
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return load(two_places(tmp_path_factory))
 
 
 def first_picture(path):
@@ -19,9 +25,9 @@ def times(segments):
     return [(round(each.start, 2), round(each.end, 2)) for each in segments]
 
 
-def test_a_cut_gives_two_segments(model, clip, palace, flower):
+def test_a_cut_gives_two_segments(model, clip):
     first, second = model.timeline(clip)
-    assert (first.label, second.label) == (palace, flower)
+    assert (first.label, second.label) == ("palace", "flower")
     assert (first.start, first.end, second.end) == (0, second.start, pytest.approx(6))
     assert first.end == pytest.approx(3, abs=0.125)
     assert first.complete
@@ -114,18 +120,18 @@ def test_a_raw_stream_takes_a_rate_or_says_what_it_assumes(
 
 
 @pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.avi"])
-@pytest.mark.parametrize("fault", ["truncated", "zeroed"])
+@pytest.mark.parametrize("damage", ["truncated", "zeroed"])
 def test_damage_keeps_a_partial_timeline_and_is_reported(
-    model, tmp_path, shots, name, fault, monkeypatch
+    model, tmp_path, shots, name, damage, monkeypatch
 ):
-    monkeypatch.setattr("edgescene.timeline.video._BRIEF", 0)  # as a long video is read
+    monkeypatch.setattr("edgescene.timeline.video._SHORT", 0)  # as a long video is read
     moving = [(np.roll(shots[0], 40 * step, axis=1), 0.1, 10) for step in range(40)]
     index_first = {"movflags": "faststart"} if name.endswith("mp4") else None
     path = write_video(tmp_path / name, moving, options=index_first)
     assert all(segment.complete for segment in model.timeline(path))
     whole = path.read_bytes()
     cut = len(whole) * 7 // 10
-    rest = bytes(4000) + whole[cut + 4000 :] if fault == "zeroed" else b""
+    rest = bytes(4000) + whole[cut + 4000 :] if damage == "zeroed" else b""
     path.write_bytes(whole[:cut] + rest)
     segments = []
     with pytest.raises(IncompleteVideoError, match="incomplete"):
@@ -181,6 +187,6 @@ def test_real_clips_are_covered_without_gaps(model, name, seconds):
     assert segments[-1].end == pytest.approx(seconds, abs=0.05)
 
 
-def test_a_real_highway(model):
-    segments = model.timeline(shared("data/video/highway_from_bridge.mp4"))
+def test_a_real_highway():
+    segments = load().timeline(shared("data/video/highway_from_bridge.mp4"))
     assert [(each.label, each.setting) for each in segments] == [("highway", "outdoor")]

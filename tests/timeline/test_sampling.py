@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from edgescene import load
 from edgescene.sources.video import gop
 from edgescene.sources.video.reader import Video
 from tests.support import BLACK, FLOWER, PALACE, edgescene, gap, records, seen, shrunk, write_video
+from tests.two_places import two_places
 
 CUTS = [3.3, 5.3, 11.9, 16]
 FIXED = {"g": "40", "sc_threshold": "0"}
@@ -27,9 +29,19 @@ KINDS = {
 }
 
 
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return load(two_places(tmp_path_factory))
+
+
+@pytest.fixture
+def taught(tmp_path_factory):
+    return "--model", two_places(tmp_path_factory)
+
+
 @pytest.fixture(autouse=True)
-def however_brief(monkeypatch):
-    monkeypatch.setattr("edgescene.timeline.video._BRIEF", 0)
+def however_short(monkeypatch):
+    monkeypatch.setattr("edgescene.timeline.video._SHORT", 0)
 
 
 def reel(rate=20):
@@ -50,7 +62,7 @@ def reel(rate=20):
 
 @pytest.fixture
 def decoded(monkeypatch):
-    """The pictures that the sparing decoder has produced."""
+    """The pictures that the sparse decoder has produced."""
     pictures, produce = [], gop.Decoder._decoded
 
     def counting(*arguments):
@@ -64,16 +76,12 @@ def decoded(monkeypatch):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_boundaries_are_at_the_cuts_with_half_the_frames(
-    model, tmp_path, palace, flower, decoded, name
-):
+def test_boundaries_are_at_the_cuts_with_half_the_frames(model, tmp_path, decoded, name):
     codec, encoder = KINDS[name]
     layout = "yuvj420p" if codec == "mjpeg" else "yuv420p"
     path = write_video(tmp_path / name, reel(), codec, layout, encoder=encoder)
     found = list(model.timeline(path, video_fps=20))
-    # The 8-bit graph takes this crop of the flower for a field.
-    expected = [[palace, second, palace, "unknown"] for second in (flower, "field")]
-    assert [each.label for each in found] in expected
+    assert [each.label for each in found] == ["palace", "flower", "palace", "unknown"]
     np.testing.assert_allclose([each.end for each in found], CUTS, atol=0.13)
     assert len(decoded) < (0.9 if "long" in name or "cut" in name else 0.55) * 320
     assert list(model.timeline(path, video_fps=20, threads=3)) == found
@@ -87,13 +95,14 @@ def test_a_still_scene_costs_only_its_key_frames(model, tmp_path, shots, decoded
 
 def test_exhaustive_decoding_agrees(model, tmp_path):
     path = write_video(tmp_path / "reel.mp4", reel(), encoder=FIXED)
-    sparing, exhaustive = (list(model.timeline(path, exhaustive=each)) for each in (False, True))
-    assert [(each.label, each.end) for each in sparing] == [
+    sparse, exhaustive = (list(model.timeline(path, exhaustive=each)) for each in (False, True))
+    assert [each.label for each in exhaustive] == ["palace", "flower", "palace", "unknown"]
+    assert [(each.label, each.end) for each in sparse] == [
         (each.label, each.end) for each in exhaustive
     ]
 
 
-def test_frames_that_an_edit_list_hides_do_not_count(model, tmp_path, shots, palace, flower):
+def test_frames_that_an_edit_list_hides_do_not_count(model, tmp_path, shots):
     whole = write_video(
         tmp_path / "whole.mp4", [(shots[0], 4, 20), (shots[1], 3, 20)], encoder=FIXED
     )
@@ -106,27 +115,27 @@ def test_frames_that_an_edit_list_hides_do_not_count(model, tmp_path, shots, pal
     for exhaustive in (False, True):
         found = model.timeline(tmp_path / "trimmed.mp4", exhaustive=exhaustive)
         assert [(each.label, round(each.end, 2)) for each in found] == [
-            (palace, 2.5),
-            (flower, 5.5),
+            ("palace", 2.5),
+            ("flower", 5.5),
         ]
 
 
-def test_a_change_of_size_in_mid_stream(model, tmp_path, shots, palace, flower):
+def test_a_change_of_size_in_mid_stream(model, tmp_path, shots):
     parts = [
         write_video(tmp_path / "part.h264", [(each, 3, 10)]).read_bytes()
         for each in (shots[0], FLOWER)
     ]
     (tmp_path / "joined.h264").write_bytes(b"".join(parts))
     found = model.timeline(tmp_path / "joined.h264", video_fps=10)
-    assert [(each.label, round(each.end, 2)) for each in found] == [(palace, 3), (flower, 6)]
+    assert [(each.label, round(each.end, 2)) for each in found] == [("palace", 3), ("flower", 6)]
 
 
-def test_interlaced_video(model, tmp_path, shots, palace, flower):
+def test_interlaced_video(model, tmp_path, shots):
     fields = {"flags": "+ildct+ilme"}
     path = write_video(tmp_path / "tv.ts", [(shots[0], 3, 10), (shots[1], 3, 10)], encoder=fields)
     assert [(each.label, round(each.end, 2)) for each in model.timeline(path)] == [
-        (palace, 3),
-        (flower, 6),
+        ("palace", 3),
+        ("flower", 6),
     ]
 
 
@@ -171,9 +180,11 @@ def test_hdr_looks_like_the_ordinary_picture(tmp_path, shots, transfer):
         assert gap(seen(next(video.samples())), shrunk(picture)) < 6 < gap(signal * 255, picture)
 
 
-def test_standard_input(clip, photo, palace, flower):
-    for path, labels in [(clip, [palace, flower]), (photo, [palace])]:
-        found = records(edgescene("classify", "-", "--format", "jsonl", input=path.read_bytes()))
+def test_standard_input(clip, photo, taught):
+    for path, labels in [(clip, ["palace", "flower"]), (photo, ["palace"])]:
+        found = records(
+            edgescene("classify", "-", "--format", "jsonl", *taught, input=path.read_bytes())
+        )
         assert [(each["source"], each["label"]) for each in found] == [
             ("-", each) for each in labels
         ]
@@ -187,8 +198,8 @@ def test_standard_input_tells_motion_jpeg_from_a_photograph_with_extras(photo, t
         assert found.get("end") == end
 
 
-def test_a_picture_on_a_surround_in_a_large_jpeg_keeps_its_detail(model, tmp_path, palace):
+def test_a_picture_within_a_border_in_a_large_jpeg_keeps_its_detail(model, tmp_path):
     canvas = Image.new("RGB", (4000, 3000))
     canvas.paste(Image.fromarray(PALACE).rotate(20, expand=True), (900, 700))
     canvas.save(tmp_path / "scan.jpg", quality=92)
-    assert model.classify(tmp_path / "scan.jpg").label == palace
+    assert model.classify(tmp_path / "scan.jpg").label == "palace"

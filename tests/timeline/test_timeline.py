@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from edgescene.timeline.sampling import Grid, Sample, filled, survey
+from edgescene.timeline.sampling import Grid, Sample, interpolate, sample_adaptively
 from edgescene.timeline.segmentation import Segmenter, change_cost
 from edgescene.timeline.smoother import Smoother
 
@@ -27,15 +27,15 @@ def live(edges, scores):
     return [scene for scene, _ in itertools.groupby(scenes)]
 
 
-def partition(edges, scores, min_scene):
-    division = Segmenter(edges[1], min_scene)
+def segment(edges, scores, min_scene):
+    segmenter = Segmenter(edges[1], min_scene)
     for time, row in zip(edges, scores, strict=False):
-        division.feed(Sample(time, row, 0j))
-    return division.spans(edges[-1])
+        segmenter.feed(Sample(time, row, 0j))
+    return segmenter.spans(edges[-1])
 
 
 def offline(edges, scores):
-    return [span.scene for span in partition(edges, scores, 2)]
+    return [span.scene for span in segment(edges, scores, 2)]
 
 
 @pytest.mark.parametrize("rate", [1, 5, 30])
@@ -62,7 +62,7 @@ def test_rivals_that_take_turns_still_end_a_scene_that_is_over():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_partition_is_the_best_of_all(seed):
+def test_the_segmentation_is_the_best_of_all(seed):
     random = np.random.default_rng(seed)
     count, min_scene = int(random.integers(1, 9)), random.uniform(0, 2)
     edges = np.arange(count + 1) * random.uniform(0.3, 1.5)
@@ -73,15 +73,15 @@ def test_the_partition_is_the_best_of_all(seed):
         cells = [Sample(0, row, 0j) for row in scores]
         return min_scene * sum(change_cost(cells[cut - 1], cells[cut]) for cut in cuts)
 
-    def worth(cuts):
+    def objective(cuts):
         spans = list(itertools.pairwise([0, *cuts, count]))
         if cuts and min(edges[end] - edges[start] for start, end in spans) < min_scene:
             return -np.inf
         return sum(areas[a:b].sum(axis=0).max() for a, b in spans) - cost(cuts)
 
     inner = range(1, count)
-    best = max(worth(cuts) for n in range(count) for cuts in itertools.combinations(inner, n))
-    spans = partition(edges, scores, min_scene)
+    best = max(objective(cuts) for n in range(count) for cuts in itertools.combinations(inner, n))
+    spans = segment(edges, scores, min_scene)
     assert [span.start for span in spans] + [edges[-1]] == [0] + [span.end for span in spans]
     found = sum(span.score * (span.end - span.start) for span in spans)
     assert found - cost([round(span.start / edges[1]) for span in spans[1:]]) == pytest.approx(
@@ -92,37 +92,37 @@ def test_the_partition_is_the_best_of_all(seed):
 
 def test_an_unsure_scene_of_just_the_minimum_is_kept_between_cuts():
     unsure = np.float32([0.25, 0.4, 0.35])
-    spans = partition(*script(4, (5, A), (2, unsure), (5, A)), 2)
+    spans = segment(*script(4, (5, A), (2, unsure), (5, A)), 2)
     assert [(span.start, span.scene) for span in spans] == [(0, 0), (5, 1), (7, 0)]
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_survey_finds_every_cut_and_looks_at_little(seed):
+def test_adaptive_sampling_finds_every_cut_with_few_frames(seed):
     random = np.random.default_rng(seed)
     cuts = np.cumsum(random.uniform(2, 9, 3))
-    end, grid, looks = random.uniform(0.5, cuts[-1] + 2), Grid.for_scenes_of(2), []
+    end, grid, classified = random.uniform(0.5, cuts[-1] + 2), Grid.for_scenes_of(2), []
 
     def truth(time):
         return Sample(time, (A, B)[np.searchsorted(cuts, time) % 2], 0j)
 
-    def look(picture):
-        looks.append(picture)
+    def classify(picture):
+        classified.append(picture)
         return picture
 
     first, count = grid.cells(0, end)
     middles = [first + cell * grid.step for cell in range(count)]
-    samples = survey(truth(0), truth(end), end, map(truth, middles), look, grid)
-    found = [each.scores for each in filled([*samples, truth(end)], middles)]
+    samples = sample_adaptively(truth(0), truth(end), end, map(truth, middles), classify, grid)
+    found = [each.scores for each in interpolate([*samples, truth(end)], middles)]
     np.testing.assert_array_equal(found, [truth(each).scores for each in middles])
-    assert len(looks) <= end + 3 * np.sum(cuts < end)
-    assert not looks or end > 2
+    assert len(classified) <= end + 3 * np.sum(cuts < end)
+    assert not classified or end > 2
 
 
 def test_a_wavering_classifier_makes_no_scene_within_one_shot():
     usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
-    for gists, count in [([A, A, A], 1), ([A, B, A], 3)]:
-        division = Segmenter(0.25, 2)
-        for scores, gist in zip([usual, unsure, usual], gists, strict=True):
+    for embeddings, count in [([A, A, A], 1), ([A, B, A], 3)]:
+        segmenter = Segmenter(0.25, 2)
+        for scores, embedding in zip([usual, unsure, usual], embeddings, strict=True):
             for _ in range(8):
-                division.feed(Sample(0, scores, 0j, gist))
-        assert len(division.spans(6)) == count
+                segmenter.feed(Sample(0, scores, 0j, embedding))
+        assert len(segmenter.spans(6)) == count

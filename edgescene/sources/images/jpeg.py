@@ -16,7 +16,7 @@ _FRAME_HEADERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}  # SOFn
 
 
 def segments(content: bytes) -> Iterator[tuple[int, int, int]]:
-    """The marker, start and end of each segment before the first scan."""
+    """Yield the marker, start and end of each segment before the first scan."""
     end = 2
     while (found := _MARKER.search(content, end)) and found[1][0] != _SCAN:
         end = found.start(2) + max(int.from_bytes(found[2]), 2)
@@ -24,7 +24,7 @@ def segments(content: bytes) -> Iterator[tuple[int, int, int]]:
 
 
 def open_jpeg(content: bytes, detail: int | None) -> tuple[Image.Image, int]:
-    """The image, no smaller than `detail` on its shorter side, and how many times it is shrunk."""
+    """Return the image, no smaller than `detail` on its shorter side, and its shrink factor."""
     for marker, start, _ in segments(content):
         if marker in _FRAME_HEADERS:
             height, width = struct.unpack_from(">HH", content, start + 5)
@@ -43,7 +43,7 @@ def _large(
 ) -> tuple[Image.Image, int]:
     """Pillow's limit is the host program's, so call its decoder, at half size or less."""
     header = JpegImageFile(io.BytesIO(content[:size_at] + b"\0\1\0\1" + content[size_at + 4 :]))
-    scale = next((each for each in (8, 4) if detail and min(width, height) >= each * detail), 2)
+    scale = next((by for by in (8, 4) if detail and min(width, height) >= by * detail), 2)
     size = -(-width // scale), -(-height // scale)
     arguments = header.tile[0].args
     assert isinstance(arguments, tuple)

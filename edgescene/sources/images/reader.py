@@ -36,7 +36,7 @@ _EXIF_AXES: dict[object, list[list[int]]] = {
 
 
 def is_image(path: Path) -> bool:
-    """Whether the file holds a picture, judged by content, since names lie."""
+    """Say whether a file holds a picture, judged by content, since names lie."""
     try:
         with open_file(path) as file:
             if not file.read(len(PNG_START)).startswith((JPEG_START, PNG_START)):
@@ -61,12 +61,6 @@ def read_image(path: str | os.PathLike[str], detail: int | None = None) -> Frame
         require_supported(path)
         try:
             return _decoded(file, detail)
-        except UnidentifiedImageError as error:
-            if frame := _repaired(file, detail):
-                return frame
-            raise InputError(
-                f"{path}: not a picture that can be read; save it as JPEG or PNG"
-            ) from error
         except Image.DecompressionBombError as error:
             raise InputError(
                 f"{path}: too many pixels, as the limit is 250 million for a JPEG and 179 million"
@@ -75,7 +69,10 @@ def read_image(path: str | os.PathLike[str], detail: int | None = None) -> Frame
         except Exception as error:  # Pillow's decoders raise all kinds
             if frame := _repaired(file, detail):
                 return frame
-            raise InputError(f"{path}: damaged picture ({error}); copy or save it again") from error
+            problem = f"damaged picture ({error}); copy or save it again"
+            if isinstance(error, UnidentifiedImageError):
+                problem = "not a picture that can be read; save it as JPEG or PNG"
+            raise InputError(f"{path}: {problem}") from error
 
 
 def frame_of(image: Image.Image, header: bytes = b"") -> Frame:
@@ -111,11 +108,11 @@ def _repaired(file: BinaryIO, detail: int | None) -> Frame | None:
         return None
     try:
         first, *others = (
-            _decoded(io.BytesIO(each), detail) for each in repairs(start + file.read())
+            _decoded(io.BytesIO(data), detail) for data in repairs(start + file.read())
         )
     except Exception:  # the caller reports the fault of the file itself
         return None
-    return first if all(np.array_equal(first.planes, each.planes) for each in others) else None
+    return first if all(np.array_equal(first.planes, other.planes) for other in others) else None
 
 
 def _to_rgb(image: Image.Image) -> Pixels:

@@ -15,7 +15,7 @@ _FILLER = b"\x55" * 16  # more than libjpeg reads ahead
 
 
 def repairs(content: bytes) -> list[bytes]:
-    """Versions of a JPEG or PNG to try. Its pixels are whole only if all decode to one picture."""
+    """Return versions of a JPEG or PNG to try. It is whole only if all decode to one picture."""
     if content.startswith(JPEG_START):
         return _jpeg(content)
     return [_png(content)]
@@ -36,11 +36,11 @@ def _jpeg(content: bytes) -> list[bytes]:
 
 
 def _png(content: bytes) -> bytes:
-    """Less the optional chunks, other than sound ones that change how the picture looks."""
+    """Less the optional chunks, other than intact ones that change how the picture looks."""
     kept, at = [PNG_START], len(PNG_START)
     while at + 12 <= len(content):
         chunk = content[at : (at := at + 12 + int.from_bytes(content[at : at + 4]))]
-        kind, is_sound = chunk[4:8], zlib.crc32(chunk[4:-4]).to_bytes(4) == chunk[-4:]
-        if kind[:1].isupper() or (kind in _NEEDED_CHUNKS and is_sound):
+        kind, is_intact = chunk[4:8], zlib.crc32(chunk[4:-4]).to_bytes(4) == chunk[-4:]
+        if kind[:1].isupper() or (kind in _NEEDED_CHUNKS and is_intact):
             kept.append(chunk)
     return b"".join(kept)

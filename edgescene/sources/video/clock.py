@@ -10,6 +10,7 @@ import av
 Packet: TypeAlias = "av.Packet[Any]"
 
 _DISCONTINUOUS = 0x200  # FFmpeg's AVFMT_TS_DISCONT
+# Set by reasoning, and checked on the joined recordings that the tests make.
 _JITTER = 0.2  # seconds by which decoding times may step back without a jump
 _REORDERING = 1.0  # seconds by which a frame may be decoded before it is shown
 _LONGEST_PAUSE = 10.0  # seconds without picture or sound; FFmpeg's own dts_delta_threshold
@@ -19,8 +20,18 @@ _MOST_WAITING = 500  # packets of sound, about ten seconds
 
 
 def is_picture(packet: Packet) -> bool:
-    """Whether it belongs to a video track."""
+    """Say whether a packet belongs to a video track."""
     return isinstance(packet.stream, av.VideoStream)
+
+
+def time_of(packet: Packet) -> float | None:
+    """Return when a packet is shown, in seconds, or None if it does not say."""
+    return None if packet.pts is None else seconds(packet, packet.pts)
+
+
+def seconds(packet: Packet, ticks: int | None) -> float:
+    """Convert a packet's timestamp or duration to seconds. None counts as 0."""
+    return (ticks or 0) * float(packet.time_base)
 
 
 class Clock:
@@ -35,12 +46,12 @@ class Clock:
         skipped: seconds left out at joins that could also be places where data was lost.
     """
 
-    def __init__(self, layout: av.ContainerFormat) -> None:
-        self.may_jump = bool(layout.flags & _DISCONTINUOUS)
+    def __init__(self, format: av.ContainerFormat) -> None:
+        self.may_jump = bool(format.flags & _DISCONTINUOUS)
         self._longest_pause = _LONGEST_PAUSE if self.may_jump else math.inf
         self._longest_step_back = _JITTER if self.may_jump else _REORDERING
         # A program stream stamps only some frames. FFmpeg guesses the rest, also across a jump.
-        self._has_guesses = layout.name == "mpeg"
+        self._has_guesses = format.name == "mpeg"
         self.joins, self.skipped = 0, 0.0
         self._since_flagged = math.inf  # packets
         self._offset = self._sound_offset = self._interval = 0.0
@@ -50,7 +61,7 @@ class Clock:
         self._picture_end = -math.inf
 
     def continuous(self, packets: Iterable[Packet]) -> Iterator[Packet]:
-        """The same packets, of one picture and one sound track, with their timestamps moved."""
+        """Yield the packets of one picture and one sound track, with their timestamps moved."""
         waiting: deque[Packet] = deque()  # sound that has jumped before the picture did
         for packet in packets:
             if is_picture(packet):
@@ -70,9 +81,9 @@ class Clock:
             _move(packet, self._offset)
             return
         self._since_flagged = 0 if packet.is_corrupt else self._since_flagged + 1
-        shown, length = _seconds(packet, stamp), _seconds(packet, packet.duration or 0)
+        shown, length = seconds(packet, stamp), seconds(packet, packet.duration)
         if packet.dts is not None:
-            decoded = _seconds(packet, packet.dts)
+            decoded = seconds(packet, packet.dts)
             if self._has_guesses and not 0 <= shown - decoded < _REORDERING + 4 * length:
                 shown, packet.pts = decoded + length, packet.dts + (packet.duration or 0)
             if self._picture is not None:
@@ -93,10 +104,9 @@ class Clock:
 
     def _move_sound(self, packet: Packet, alone: bool) -> bool:
         """False if it fits nowhere yet. `alone`: the picture has not followed, so do not wait."""
-        if packet.pts is None:
+        if (time := time_of(packet)) is None:
             return True
-        time, last = _seconds(packet, packet.pts), self._sound
-        length = _seconds(packet, packet.duration or 0)
+        last, length = self._sound, seconds(packet, packet.duration)
         if last is None or not -_JITTER < time + self._sound_offset - last < 1:
             moved = time + self._offset
             # If it is far ahead of the picture, that may be about to jump too.
@@ -115,12 +125,8 @@ class Clock:
         return True
 
 
-def _seconds(packet: Packet, ticks: int) -> float:
-    return ticks * float(packet.time_base)
-
-
-def _move(packet: Packet, seconds: float) -> None:
-    if seconds:
-        ticks = round(seconds / packet.time_base)
+def _move(packet: Packet, offset: float) -> None:
+    if offset:
+        ticks = round(offset / packet.time_base)
         packet.pts = None if packet.pts is None else packet.pts + ticks
         packet.dts = None if packet.dts is None else packet.dts + ticks

@@ -17,7 +17,8 @@ Stream = TypeVar("Stream", bound=av.stream.Stream)
 # FFmpeg would draw these text files as video.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 # Before version 19, PyAV refuses a video whose title is not UTF-8, unless told otherwise.
-_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+_PYAV_MAJOR = int(av.__version__.partition(".")[0])
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if _PYAV_MAJOR < 19 else {}
 
 
 def demuxer(
@@ -31,7 +32,7 @@ def demuxer(
 
 
 def open_container(file: BinaryIO, path: Path) -> InputContainer:
-    """By content alone. FFmpeg would take some names for a URL, a pattern or another format."""
+    """Open a video by content alone, as FFmpeg would take some names for a URL or a pattern."""
     return _opened(io.FileIO(file.fileno(), closefd=False), path, None)
 
 
@@ -40,31 +41,31 @@ def open_part(part: Part, path: Path) -> InputContainer:
     return _opened(part, path, "mpegts")
 
 
-def _opened(source: Any, path: Path, layout: str | None) -> InputContainer:
+def _opened(source: Any, path: Path, format: str | None) -> InputContainer:
     # With no protocol allowed, a playlist cannot make us read other files or the network.
     options = {"protocol_whitelist": "none"}
     try:
-        return demuxer(source, options, format=layout)
+        return demuxer(source, options, format=format)
     except (av.FFmpegError, OSError) as error:
         raise _not_media(path) from error
 
 
 def picture_streams(container: InputContainer) -> list[av.VideoStream]:
-    """Its video tracks, less cover art."""
+    """Return a container's video tracks, less cover art."""
     cover_art = av.stream.Disposition.attached_pic
-    return [each for each in container.streams.video if not each.disposition & cover_art]
+    return [stream for stream in container.streams.video if not stream.disposition & cover_art]
 
 
 def default_stream(streams: Sequence[Stream]) -> Stream:
-    """The one that a player starts with: the first that is marked so, or else the first."""
-    marked = (each for each in streams if each.disposition & av.stream.Disposition.default)
+    """Return the track that a player starts with: the first marked as default, or the first."""
+    marked = (stream for stream in streams if stream.disposition & av.stream.Disposition.default)
     return next(marked, streams[0])
 
 
 def picture_stream(
     container: InputContainer, path: Path, track: int | None = None
 ) -> av.VideoStream:
-    """The video track of that number, from 1, or else the default one."""
+    """Return the video track of that number, from 1, or else the default one."""
     # A picture that Pillow could not read is damaged, and must not pass as a very short video.
     is_picture = container.format.name.endswith("_pipe") and not is_motion_jpeg(path)
     if is_picture or container.format.name in _TEXT_FORMATS:

@@ -26,11 +26,13 @@ class Display(NamedTuple):
 
     @classmethod
     def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> Self:
+        """Read it from a stream and its first frame."""
         transfer = TRANSFERS.get(stream.codec_context.color_trc, "sdr")
         return cls(_orientation(first), float(stream.sample_aspect_ratio or 1), transfer)
 
 
 def to_frame(decoded: av.VideoFrame, time: float, display: Display) -> Frame:
+    """Wrap a decoded frame, converting its pixels only if they are not 8-bit planar YUV."""
     orientation, aspect, transfer = display
     layout = decoded.format
     if layout.is_rgb or layout.has_palette or len(layout.components) < 3:

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 
 from edgescene.errors import InputError
-from edgescene.sources.video.clock import NEAR_A_JOIN, Clock, Packet, is_picture
+from edgescene.sources.video.clock import NEAR_A_JOIN, Clock, Packet, is_picture, seconds
 from edgescene.sources.video.container import (
     default_stream,
     open_container,
@@ -17,11 +17,11 @@ from edgescene.sources.video.container import (
     picture_streams,
 )
 from edgescene.sources.video.mpegts import Part
-from edgescene.sources.video.tracks import followed
+from edgescene.sources.video.tracks import follow_track
 
 # Formats in which a stream may begin anywhere. PyAV drops one that it did not find on opening.
-_OPEN_ENDED = ("flv", "mpeg", "ogg")
-_MOST_UNUSED = 2**14  # bytes after the last packet, or a tenth of the file if that is more
+_OPEN_ENDED = ("asf", "flv", "mpeg", "ogg")
+_MOST_UNUSED = 2**14  # bytes after the last packet, or a tenth of the file; set by eye
 
 
 class Demuxer:
@@ -63,22 +63,24 @@ class Demuxer:
         self._flagged: list[int] = []
 
     def close(self) -> None:
+        """Close the container. The file stays open."""
         self.container.close()
 
     def share_read(self) -> float:
-        """From 0 to 1, by bytes, since not every file states its length."""
+        """Return the share read, from 0 to 1. It goes by bytes, as some files state no length."""
         position = self._part.position if self._part else self._file.raw.tell()
         return position / self._size
 
     def is_damaged(self) -> bool:
-        """So far. A join breaks a transport stream's packet counter too, but loses nothing."""
+        """Say whether damage has been met so far."""
+        # A join breaks a transport stream's packet counter too, but loses nothing.
         return self._is_unreadable or any(
             all(abs(number - join) > NEAR_A_JOIN for join in self._joins)
             for number in self._flagged
         )
 
     def packets(self) -> Iterator[Packet]:
-        """Those of the picture and of the default sound track, on one continuous clock."""
+        """Yield the packets of the picture and the default sound track, on a continuous clock."""
         joins = 0
         for packet in self.clock.continuous(self._of_all_parts()):
             if is_picture(packet):
@@ -95,7 +97,7 @@ class Demuxer:
             )
 
     def _of_all_parts(self) -> Iterator[Packet]:
-        yield from self._followed(self.container, self.stream)
+        yield from self._of_part(self.container, self.stream)
         while self._part and self._part.position < self._size:
             start = self._part.position
             self._part = Part(self._file.fileno(), start)
@@ -108,15 +110,17 @@ class Demuxer:
                     pass
             else:
                 self._joins.append(self._count)
-                yield from self._followed(container, stream)
+                yield from self._of_part(container, stream)
             if self._part.position == start:
                 return
 
-    def _followed(
+    def _of_part(
         self, container: av.container.InputContainer, stream: av.VideoStream
     ) -> Iterator[Packet]:
-        numbers = {each.index: number for number, each in enumerate(picture_streams(container), 1)}
-        sounds = [each for each in container.streams.audio if each.codec_context]
+        numbers = {
+            track.index: number for number, track in enumerate(picture_streams(container), 1)
+        }
+        sounds = [sound for sound in container.streams.audio if sound.codec_context]
         wanted = {*numbers, default_stream(sounds).index if sounds else None}
 
         def leave_out(index: int) -> None:
@@ -125,9 +129,9 @@ class Demuxer:
                 f" --track {numbers[index]} reads it"
             )
 
-        packets = (each for each in self._demuxed(container) if each.stream_index in wanted)
+        packets = (packet for packet in self._demuxed(container) if packet.stream_index in wanted)
         others = set() if self._track else set(numbers) - {stream.index}
-        return followed(packets, stream.index, others, leave_out)
+        return follow_track(packets, stream.index, others, leave_out)
 
     def _demuxed(self, container: av.container.InputContainer) -> Iterator[Packet]:
         used = 0  # bytes
@@ -136,16 +140,34 @@ class Demuxer:
             for packet in container.demux():
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None:
-                    until = float((stamp + (packet.duration or 0)) * packet.time_base)
+                    until = seconds(packet, stamp + (packet.duration or 0))
                     self.read_until = max(self.read_until, until)
                 if packet.size:
-                    used = max(used, (packet.pos or 0) + packet.size)
+                    used = used if packet.is_discard else max(used, (packet.pos or 0) + packet.size)
                     yield packet
         except av.FFmpegError:
             self._is_unreadable = True
-        unused = self._size - used
-        if container.format.name in _OPEN_ENDED and unused > max(_MOST_UNUSED, self._size / 10):
+        if self._has_unread_recording(container.format.name, used):
             self._note(
-                f"its last {unused / self._size:.0%} is left out, as it is another stream or"
+                f"its last {1 - used / self._size:.0%} is left out, as it is another stream or"
                 " padding; if recordings were joined, classify each by itself"
             )
+
+    def _has_unread_recording(self, format: str, used: int) -> bool:
+        """Whether another recording may follow the `used` bytes, which FFmpeg passes in silence."""
+        if "mp4" in format:
+            # Each recording has one index. Anything else at the end is a maker's own data.
+            return any(start >= used for start in _mp4_indexes(self._file.fileno())[1:])
+        return format in _OPEN_ENDED and self._size - used > max(_MOST_UNUSED, self._size / 10)
+
+
+def _mp4_indexes(descriptor: int) -> list[int]:
+    """The offsets of a file's top-level `moov` boxes (ISO/IEC 14496-12, 4.2)."""
+    offsets, start, end = [], 0, os.fstat(descriptor).st_size
+    while start < end:
+        header = os.pread(descriptor, 16, start)
+        if header[4:8] == b"moov":
+            offsets.append(start)
+        size = int.from_bytes(header[8:] if header[:4] == b"\0\0\0\1" else header[:4])
+        start += size if size >= 8 else end  # a size of 0 reaches to the end
+    return offsets

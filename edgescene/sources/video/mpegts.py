@@ -24,7 +24,7 @@ class Part:
         self._is_whole = False
 
     def read(self, size: int) -> bytes:
-        """Up to `size` more bytes."""
+        """Return up to `size` more bytes."""
         while self.position >= self._limit and not self._is_whole:
             self._limit, self._is_whole = next(self._checked)
         data = os.pread(self._descriptor, min(size, self._limit - self.position), self.position)

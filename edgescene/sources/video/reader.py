@@ -15,7 +15,7 @@ import av
 from edgescene.core.frame import Frame
 from edgescene.errors import IncompleteVideoError, InputError
 from edgescene.sources.suffixes import require_supported
-from edgescene.sources.video.clock import Packet, is_picture
+from edgescene.sources.video.clock import Packet, is_picture, seconds, time_of
 from edgescene.sources.video.convert import Display, to_frame
 from edgescene.sources.video.demux import Demuxer
 from edgescene.util.files import open_file
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _NO_TIMESTAMPS = 0x80  # FFmpeg's AVFMT_NOTIMESTAMPS
 _FALLBACK_RATE = 25
-_LENGTH_TOLERANCE = 0.5  # seconds by which an intact file may miss its stated length
+_LENGTH_TOLERANCE = 0.5  # seconds by which an intact file may miss its stated length; by eye
 _MOST_IN_A_DECODER = 32  # frames: 16 for its threads, and 16 to reorder
 
 
@@ -43,6 +43,7 @@ class Video:
         length: in seconds, if the file states it.
         rate: frames a second, on the whole.
         raw_rate: the same, only for a raw stream.
+        lacks_presentation_times: whether packets tell only the order in which they are decoded.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class Video:
         self.container, self.stream = self._demuxer.container, self._demuxer.stream
         self.raw_rate = self._rate_if_raw(fps)
         self.rate = float(self.raw_rate or self.stream.guessed_rate or _FALLBACK_RATE)
+        self.lacks_presentation_times = bool(self.raw_rate) or self.container.format.name == "avi"
         self.frame_length = 1 / self.rate  # of the latest packet, where packets state one
         # Where the clock may jump, FFmpeg only subtracts the first time from the last.
         self.length = (
@@ -85,21 +87,19 @@ class Video:
         self._opened.close()
 
     def reopened(self, threads: int = 1) -> "Video":
-        """The same video, to read from its start again. It repeats no message."""
+        """Open the same video again, to read from its start. It repeats no message."""
         video = Video(self.path, self.rate, threads, self._track, self._is_known)
         video._warned = self._warned
         return video
 
     def true_length(self) -> float:
-        """In seconds. If the file states none, it is read through once, but not decoded."""
+        """Return the length in seconds. A file that states none is read through, undecoded."""
         if self.length:
             return self.length
         with self.reopened() as video:
             count, start = 0, math.inf
-            for packet in video.packets():
-                count += 1
-                if packet.pts is not None:
-                    start = min(start, packet.pts * float(packet.time_base))
+            for time in map(time_of, video.packets()):
+                count, start = count + 1, start if time is None else min(start, time)
             is_stamped = start < math.inf and not self.raw_rate
             return video._packets_end - start if is_stamped else count / self.rate
 
@@ -110,7 +110,7 @@ class Video:
             log.warning("%s: %s", self.path, message)
 
     def samples(self, rate: float = math.inf) -> Iterator[Frame]:
-        """The first frame in each 1 / `rate` seconds; by default, every frame.
+        """Yield the first frame in each 1 / `rate` seconds; by default, every frame.
 
         Raises:
             IncompleteVideoError: after the last sample, if the file is damaged or cut short.
@@ -122,7 +122,7 @@ class Video:
         self.check_complete()
 
     def intervals(self) -> Iterator[tuple[float, float, Callable[[float], Frame]]]:
-        """For each frame: when it appears, when it goes, and a function from a time to its `Frame`.
+        """Yield each frame's start and end on screen, and a function from a time to its `Frame`.
 
         It raises as `samples` does.
         """
@@ -135,7 +135,7 @@ class Video:
         self.check_complete()
 
     def on_screen(self, moments: Iterator[float]) -> Iterator[Frame]:
-        """What is shown at each of these rising times, as long as the video lasts.
+        """Yield what is shown at each of these rising times, as long as the video lasts.
 
         Each frame has that moment as its time. It raises as `samples` does.
         """
@@ -146,42 +146,60 @@ class Video:
                 moment = next(moments, math.inf)
 
     def frame(self, decoded: av.VideoFrame, time: float) -> Frame:
-        """Ours, from one that was decoded from `stream`."""
+        """Convert a frame that was decoded from `stream`."""
         self._display = self._display or Display.of(self.stream, decoded)
         return to_frame(decoded, time, self._display)
 
     def share_read(self) -> float:
-        """From 0 to 1."""
+        """Return the share of the file that has been read, from 0 to 1."""
         return self._demuxer.share_read()
 
     def packets(self) -> Iterator[Packet]:
-        """Those of the picture, on a continuous clock, less a last one that is cut short."""
+        """Yield the picture's packets on a continuous clock, less a last one that is cut short."""
         pictures = filter(is_picture, self._demuxer.packets())
         for packet, following in itertools.pairwise(itertools.chain(pictures, [None])):
             if packet is None or (following is None and packet.is_corrupt):
                 return
             if packet.duration and not self.raw_rate:
                 self.frame_length = float(packet.duration * packet.time_base)
-            if packet.pts is not None and not packet.is_discard:
-                end = packet.pts * float(packet.time_base) + self.frame_length
-                self._packets_end = max(self._packets_end, end)
+            if (time := time_of(packet)) is not None and not packet.is_discard:
+                self._packets_end = max(self._packets_end, time + self.frame_length)
             yield packet
 
+    def timed_packets(self) -> Iterator[tuple[Packet, float | None]]:
+        """Yield the picture's packets from the first key frame on, each with its frame's time.
+
+        The time is None where only decoding can tell it: without a timestamp, or in another track.
+        """
+        origin, latest = None, 0.0
+        for number, packet in enumerate(self.packets()):
+            stamp = packet.dts if self.lacks_presentation_times else packet.pts
+            if packet.stream is not self.stream or (stamp is None and not self.raw_rate):
+                yield packet, None
+                continue
+            time = number / self.raw_rate if self.raw_rate else seconds(packet, stamp)
+            if packet.is_keyframe and origin is None:
+                origin = 0.0 if packet.is_discard else time  # an edit list hides what is before 0
+            if origin is not None:
+                if time - origin >= latest and not packet.is_discard:
+                    latest, self.end = time - origin, time - origin + self.frame_length
+                yield packet, time - origin
+
     def sound_packets(self) -> Iterator[Packet]:
-        """Those of the default sound track, on the same clock as `packets`."""
+        """Yield the packets of the default sound track, on the same clock as `packets`."""
         return itertools.filterfalse(is_picture, self._demuxer.packets())
 
     def check_complete(self) -> None:
         """Raise `IncompleteVideoError` if the file, read to its end, was damaged or cut short."""
         read = max(self._demuxer.read_until, self.end)
         if self.length and read < self.length - _LENGTH_TOLERANCE:
-            fault = f"ends after {self.end:.1f} of its {self.length:.1f} s"
+            problem = f"ends after {self.end:.1f} of its {self.length:.1f} s"
         elif self._is_damaged or self._demuxer.is_damaged():
-            fault = "parts of it are damaged"
+            problem = "parts of it are damaged"
         else:
             return
         raise IncompleteVideoError(
-            f"{self.path}: {fault}, so the result is incomplete; copy it again"
+            f"{self.path}: {problem}, so the result is incomplete; copy it again"
         )
 
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame, Display]]:
@@ -227,8 +245,8 @@ class Video:
                 yield frame
 
     def _rate_if_raw(self, fps: float | None) -> float | None:
-        layout = self.container.format
-        if not (layout.flags & _NO_TIMESTAMPS or layout.name == "jpeg_pipe"):
+        format = self.container.format
+        if not (format.flags & _NO_TIMESTAMPS or format.name == "jpeg_pipe"):
             return None
         if fps is None:
             fps = float(self.stream.codec_context.framerate or _FALLBACK_RATE)

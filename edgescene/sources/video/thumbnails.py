@@ -9,14 +9,14 @@ from edgescene.sources.video.reader import Video
 
 
 def keyframe_thumbnails(video: Video, spans: Sequence[tuple[float, float]]) -> Iterator[Frame]:
-    """A key frame from the middle half of each span if it has one, or else its middle."""
+    """Yield a key frame from the middle half of each span if it has one, or else its middle."""
     done = 0
     try:
         with closing(Decoder(video)) as decoder:
-            for stretch in iter_gops(video, 0.5):
-                while done < len(spans) and (middle := sum(spans[done]) / 2) < stretch.end:
-                    key_will_do = stretch.start > (spans[done][0] + middle) / 2
-                    yield next(decoder.frames(stretch, [stretch.start if key_will_do else middle]))
+            for gop in iter_gops(video, 0.5):
+                while done < len(spans) and (middle := sum(spans[done]) / 2) < gop.end:
+                    key_will_do = gop.start > (spans[done][0] + middle) / 2
+                    yield next(decoder.frames(gop, [gop.start if key_will_do else middle]))
                     done += 1
                 if done == len(spans):
                     return
