@@ -57,7 +57,7 @@ def evaluate(
     """Measure a model on labelled pictures, or cross-validate what `export` would make of them."""
     with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
-        from edgescene.evaluate.evaluation import evaluate_recipe, score_model
+        from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
 
         if report:
             from edgescene.evaluate.report import html_report  # matplotlib is slow to load
@@ -90,7 +90,7 @@ def evaluate(
         progress = stack.enter_context(Footer(delay=1)).progress
         if model_file:
             path = None if model_file == Path("builtin") else model_file
-            results = score_model(path, recipe, kinds, normalize, threads, progress)
+            results = evaluate_model(path, recipe, kinds, normalize, threads, progress)
         else:
             results = evaluate_recipe(recipe, kinds, threads, progress)
         if draft:

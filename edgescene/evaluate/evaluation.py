@@ -13,7 +13,6 @@ from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
 from edgescene.core.arrays import Indices
-from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import distortion
@@ -71,7 +70,7 @@ class Evaluation:
             "subject": self.subject,
             "method": self.answers.method,
             "distortion": self.featurizer.transform and self.featurizer.transform.name,
-            "by_label": {self.labels[at]: dataclasses.asdict(each) for at, each in labels.items()},
+            "by_label": {self.labels[at]: row for at, row in labels.items()},
             "labels": self.labels,
             "confusion": self.confusion().tolist(),
         }
@@ -116,28 +115,13 @@ def evaluate_recipe(
 
 def evaluate_model(
     path: Path | str | None,
-    data: Path | str,
-    distort: str | None = None,
+    recipe: Recipe,
+    distortions: Sequence[str | None] = (None,),
     normalize: str | None = None,
-    mount: Mount = NO_MOUNT,
     threads: int | None = None,
     progress: Progress = lambda stage, share: None,
-    seed: int = 0,
-) -> Evaluation:
-    """Score a model file, or with None the built-in model, on labelled pictures."""
-    recipe = Recipe(data, mount=mount, seed=seed)
-    return score_model(path, recipe, [distort], normalize, threads, progress)[0]
-
-
-def score_model(
-    path: Path | str | None,
-    recipe: Recipe,
-    distortions: Sequence[str | None],
-    normalize: str | None,
-    threads: int | None,
-    progress: Progress,
 ) -> list[Evaluation]:
-    """Score a model on a recipe's data, once for each distortion.
+    """Score a model file, or with None the built-in one, on a recipe's data under each distortion.
 
     Pictures whose label the model lacks count as untaught scenes, which should be `unknown`.
     """

@@ -1,6 +1,6 @@
 """Accuracy and the other metrics of section 3.2 of the thesis, from held-out answers."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
@@ -11,45 +11,26 @@ BINS = 10
 NAMES = ("accuracy", "precision", "recall", "f_measure", "auc")
 
 
-@dataclass(frozen=True)
-class LabelMetrics:
-    """One label against all others."""
-
-    pictures: int
-    precision: float
-    recall: float
-    f_measure: float
-    auc: float | None  # None if no other label occurs
-
-
-def by_label(classes: Indices, probabilities: Scores) -> dict[int, LabelMetrics]:
-    """Score probabilities (pictures, labels) for each label that occurs in `classes`."""
-    present = np.unique(classes)
-    rows = precision_recall_fscore_support(
+def by_label(classes: Indices, probabilities: Scores) -> dict[int, dict[str, Any]]:
+    """Score each label that occurs against all others. A label that is alone has no AUC."""
+    present, rows = np.unique(classes).tolist(), {}
+    columns = precision_recall_fscore_support(
         classes, probabilities.argmax(axis=1), labels=present, zero_division=0
     )
-    return {
-        int(label): LabelMetrics(
-            int(count),
-            float(precision),
-            float(recall),
-            float(f_measure),
-            float(roc_auc_score(classes == label, probabilities[:, label]))
-            if len(present) > 1
-            else None,
-        )
-        for label, precision, recall, f_measure, count in zip(present, *rows, strict=True)
-    }
+    for label, *values, count in zip(present, *columns, strict=True):
+        row = {"pictures": int(count), **dict(zip(NAMES[1:4], map(float, values), strict=True))}
+        curve = classes == label, probabilities[:, label]
+        rows[label] = {**row, "auc": float(roc_auc_score(*curve)) if len(present) > 1 else None}
+    return rows
 
 
 def overall(classes: Indices, probabilities: Scores) -> dict[str, float | None]:
     """Return the accuracy over pictures, and the other metrics as means over labels."""
     labels = by_label(classes, probabilities).values()
-    metrics: dict[str, float | None] = {
-        "accuracy": float(np.mean(probabilities.argmax(axis=1) == classes))
-    }
+    accuracy = float(np.mean(probabilities.argmax(axis=1) == classes))
+    metrics: dict[str, float | None] = {"accuracy": accuracy}
     for name in NAMES[1:]:
-        values = [getattr(label, name) for label in labels]
+        values = [label[name] for label in labels]
         metrics[name] = None if None in values else float(np.mean(values))
     return metrics
 

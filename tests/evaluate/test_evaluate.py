@@ -79,7 +79,7 @@ def test_a_model_file_is_scored_and_other_labels_count_as_untaught(data, tmp_pat
     assert "model: 12 pictures" in table
     assert "Untaught scenes called unknown  100.0% of 6" in table
     with pytest.raises(InputError, match="no pictures of the model's labels"):
-        evaluate_model(None, data)
+        evaluate_model(None, Recipe(data))
 
 
 def test_normalizing_wins_back_what_a_distortion_costs(data):

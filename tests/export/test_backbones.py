@@ -83,6 +83,14 @@ def test_layout_size_and_scale_are_fitted(tmp_path, pictures):
     np.testing.assert_allclose(features(raw, by_hand), first, rtol=1e-3, atol=1e-3)
 
 
+def test_nodes_may_be_out_of_order(tmp_path, pictures):
+    model = onnx.load(tiny_network(tmp_path / "a.onnx"))
+    model.graph.node.reverse()
+    onnx.save(model, tmp_path / "b.onnx")
+    a, b = (adapted(tmp_path / name, InputNormalization()) for name in ("a.onnx", "b.onnx"))
+    np.testing.assert_allclose(features(b, pictures), features(a, pictures), 1e-4, 1e-4)
+
+
 def test_a_file_that_cannot_serve_says_why(tmp_path):
     (tmp_path / "text.onnx").write_text("no network")
     for path, cause in [

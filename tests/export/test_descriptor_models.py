@@ -96,7 +96,7 @@ def test_joined_features_run_without_the_export_libraries(joined, data, clip):
     )
     assert records(live)[0]["label"] == "palace"
     assert load(joined).manifest.descriptors == ("gist", "hog-llc", "centrist")
-    assert evaluate_model(joined, data).accuracy == 1
+    assert evaluate_model(joined, Recipe(data))[0].accuracy == 1
 
 
 def test_a_descriptor_is_evaluated_with_its_kernel(data):

@@ -71,7 +71,9 @@ def test_a_split_data_set_is_taught_from_train_and_scored_on_the_rest(split, tau
     assert report.pictures == {"flower": 4, "palace": 4}
     assert (report.manifest.accuracy.top1, report.manifest.accuracy.pictures) == (0.75, 4)
     teach(split / "train", tmp_path / "alone", **QUICK)
-    both, alone = (evaluate_model(each, split) for each in (str(output), tmp_path / "alone"))
+    both, alone = (
+        evaluate_model(each, Recipe(split))[0] for each in (str(output), tmp_path / "alone")
+    )
     assert (both.accuracy, len(both.classes)) == (0.75, 4)
     np.testing.assert_array_equal(both.answers.probabilities, alone.answers.probabilities)
 
@@ -90,7 +92,7 @@ def test_repeated_features_are_joined_and_repeated_distortions_each_scored(split
 def test_a_label_that_the_model_lacks_is_named(split, taught, tmp_path, caplog):
     shutil.copytree(split / "train/palace", tmp_path / "palase")
     shutil.copytree(split / "train/flower", tmp_path / "Flower")
-    summary = evaluate_model(taught[0], tmp_path).summary()
+    summary = evaluate_model(taught[0], Recipe(tmp_path))[0].summary()
     assert (summary["pictures"], summary["untaught_labels"]) == (4, {"palase": 4})
     assert "no label 'palase'" in caplog.text
     assert "did you mean 'palace'" in caplog.text

@@ -34,7 +34,11 @@ class _Tokens(torch.nn.Module):
 def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
     """Fetch a network and convert it, checking the result on `frames`."""
     with fetching(name):
-        network, scale = _dino(name) or from_timm(name.removeprefix("timm/"))
+        if dino := _DINO.fullmatch(name):
+            network: torch.nn.Module = _Tokens(f"facebook/{dino[1]}")
+            scale = InputNormalization()
+        else:
+            network, scale = from_timm(name.removeprefix("timm/"))
     module = torch.nn.Sequential(Standardize(scale), network)
     return checked(converted(module, scale.size), module, frames)
 
@@ -49,11 +53,6 @@ def fetching(name: str) -> Iterator[None]:
         raise SettingsError(
             f"{name}: cannot be fetched ({cause}); check the name and the network"
         ) from error
-
-
-def _dino(name: str) -> tuple[torch.nn.Module, InputNormalization] | None:
-    found = _DINO.fullmatch(name)
-    return (_Tokens(f"facebook/{found[1]}"), InputNormalization()) if found else None
 
 
 def from_timm(name: str, keep_classes: bool = False) -> tuple[torch.nn.Module, InputNormalization]:

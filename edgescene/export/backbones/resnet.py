@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-import torchvision
+from torchvision import models
 
 from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
@@ -27,14 +27,12 @@ def last_layer(checkpoint: Path) -> tuple[Features, Features]:
     return layer.weight.detach().numpy(), layer.bias.detach().numpy()
 
 
-def _load(checkpoint: Path) -> torchvision.models.ResNet:
+def _load(checkpoint: Path) -> models.ResNet:
     try:
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)["state_dict"]
         weights = {key.removeprefix("module."): value for key, value in saved.items()}
-        deep = "layer1.0.conv3.weight" in weights
-        network = (torchvision.models.resnet50 if deep else torchvision.models.resnet18)(
-            num_classes=365
-        )
+        is_deep = "layer1.0.conv3.weight" in weights
+        network = (models.resnet50 if is_deep else models.resnet18)(num_classes=365)
         network.load_state_dict(weights)
     except Exception as error:  # unpickling, and a wrong shape, raise all kinds
         raise SettingsError(

@@ -23,11 +23,11 @@ def adapted(path: Path, scale: InputNormalization | None) -> bytes:
     open_file(path).close()
     try:
         model = onnx.load(path, "protobuf")
-        size, takes_levels = _fit_input(model, scale or InputNormalization())
+        size, takes_levels, channels_last = _fit_input(model, scale or InputNormalization())
         _warn_of_scale(path, scale, size, takes_levels)
         del model.graph.output[1:]
         (result,) = Session(finished(model))(np.zeros((1, 3, size, size), np.float32))
-        _fit_output(model.graph, result.shape, channels_last=_is_transposed(model.graph))
+        _fit_output(model.graph, result.shape, channels_last)
         return finished(model)
     except Exception as error:  # protobuf, onnx and the runtime each raise their own kinds
         raise SettingsError(
@@ -53,8 +53,8 @@ def _warn_of_scale(
         log.warning("%s: takes 8-bit levels, so the mean and deviation are not used", path)
 
 
-def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, bool]:
-    """Put our input in front. Return its size, and whether it takes 8-bit levels as they are."""
+def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, bool, bool]:
+    """Put our input in front. Return its size, and if it takes 8-bit levels and channels last."""
     graph = model.graph
     opset = max(
         (each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=0
@@ -73,31 +73,21 @@ def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, 
         raise ValueError(f"it takes {width}x{height}, and must take a square")
     size = int(height or scale.size)
 
-    theirs, kind = list(graph.node), inputs[0].type.tensor_type.elem_type
-    name = inputs[0].name
-    del graph.node[:], graph.input[:]
+    name, kind = inputs[0].name, inputs[0].type.tensor_type.elem_type
+    del graph.input[:]
     graph.input.append(
         helper.make_tensor_value_info("edgescene_picture", TensorProto.FLOAT, [1, 3, size, size])
     )
-    add, tensor = Builder(graph, "edgescene_before"), "edgescene_picture"
+    add, tensor = Builder(graph, "edgescene_before", 0), "edgescene_picture"
     if scale.channels == "bgr":
         tensor = add("Gather", tensor, [2, 1, 0], axis=1)
     if kind != TensorProto.UINT8:
-        mean, deviation = (
-            255.0 * np.reshape(each, (1, 3, 1, 1)) for each in (scale.mean, scale.deviation)
-        )
+        mean, deviation = 255.0 * np.reshape([scale.mean, scale.deviation], (2, 1, 3, 1, 1))
         tensor = add("Div", add("Sub", tensor, mean), deviation)
     if shape[1] != 3:
         tensor = add("Transpose", tensor, perm=[0, 2, 3, 1])
     rename(graph, add("Cast", tensor, to=kind), name)
-    graph.node.extend(theirs)
-    return size, kind == TensorProto.UINT8
-
-
-def _is_transposed(graph: onnx.GraphProto) -> bool:
-    return any(
-        n.op_type == "Transpose" and n.name.startswith("edgescene_before") for n in graph.node
-    )
+    return size, kind == TensorProto.UINT8, shape[1] != 3
 
 
 def _fit_output(graph: onnx.GraphProto, shape: tuple[int, ...], channels_last: bool) -> None:

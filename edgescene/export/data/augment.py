@@ -1,6 +1,6 @@
 """Rolled and distorted copies of a picture, for the SVM to learn from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -60,6 +60,4 @@ def _as_copy(pixels: Pixels) -> Copy:
     return frame, full_frame_view(frame)
 
 
-_KINDS: list[Callable[[Frame, Matrix, int, Random], Copy]] = [
-    _smeared, _rolled, _cropped, _noisy, _rolled_and_levelled, _cropped,
-]  # fmt: skip
+_KINDS = (_smeared, _rolled, _cropped, _noisy, _rolled_and_levelled, _cropped)

@@ -40,6 +40,5 @@ class Encoding(NamedTuple):
         added = [each.describe_each(example.greys) for each in self.descriptors]
         rows = np.hstack([np.vstack([example.features, example.copies]), *added])
         features, copies = np.split(rows, [len(example.features)])
-        return example._replace(
-            extracted=example.extracted._replace(features=features), copies=copies
-        )
+        extracted = example.extracted._replace(features=features)
+        return example._replace(extracted=extracted, copies=copies)

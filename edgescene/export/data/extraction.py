@@ -220,9 +220,8 @@ def _packed(examples: list[Example]) -> bytes:
     for at, (_, time, extracted, copied, greys) in enumerate(examples):
         up = [extracted.up.real, extracted.up.imag]
         fields = extracted._asdict() | {"up": up, "time": time, "copies": copied, "greys": greys}
-        arrays |= {
-            f"{at}.{k}": np.asarray(v, order="C") for k, v in fields.items() if v is not None
-        }
+        present = {name: value for name, value in fields.items() if value is not None}
+        arrays |= {f"{at}.{name}": np.asarray(value, order="C") for name, value in present.items()}
     return safetensors.numpy.save(arrays)
 
 

@@ -1,5 +1,6 @@
 """What all of our ONNX graphs have in common."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,20 @@ OLDEST_RUNTIME = "1.22"
 
 
 class Builder:
-    """Adds nodes to the end of a graph. An input is the name of a tensor, or a constant."""
+    """Adds nodes to a graph, from index `at` or else at its end.
 
-    def __init__(self, graph: onnx.GraphProto, prefix: str) -> None:
-        self.graph, self._prefix, self._count = graph, prefix, 0
+    An input is the name of a tensor, or a constant.
+    """
+
+    def __init__(self, graph: onnx.GraphProto, prefix: str, at: int | None = None) -> None:
+        self.graph, self._names = graph, (f"{prefix}{count}" for count in itertools.count(1))
+        self._after = 0 if at is None else len(graph.node) - at  # nodes that stay behind ours
 
     def __call__(self, kind: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
         """Add a node, and return the name of its output."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        result = self._name()
-        self.graph.node.append(helper.make_node(kind, names, [result], result, **attributes))
+        node = helper.make_node(kind, names, [result := next(self._names)], result, **attributes)
+        self.graph.node.insert(len(self.graph.node) - self._after, node)
         return result
 
     def outputs(self, **widths: tuple[str, int]) -> None:
@@ -39,12 +44,8 @@ class Builder:
         array = np.asarray(value)
         if array.dtype != object:  # which holds strings
             array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
-        self.graph.initializer.append(numpy_helper.from_array(array, name := self._name()))
+        self.graph.initializer.append(numpy_helper.from_array(array, name := next(self._names)))
         return name
-
-    def _name(self) -> str:
-        self._count += 1
-        return f"{self._prefix}{self._count}"
 
 
 def rename(graph: onnx.GraphProto, old: str, new: str) -> None:
@@ -57,17 +58,25 @@ def rename(graph: onnx.GraphProto, old: str, new: str) -> None:
             value.name = new
 
 
+def set_values(weight: TensorProto, values: ArrayLike) -> None:
+    """Replace the values of one of a graph's initializers."""
+    weight.CopyFrom(numpy_helper.from_array(np.asarray(values), weight.name))
+
+
 def finished(model: onnx.ModelProto) -> bytes:
     """Serialize a model, less what no output needs and the paths that exporters record."""
     graph = model.graph
     # A subgraph may read any tensor without naming it as an input.
     if not any(each.HasField("g") for node in graph.node for each in node.attribute):
-        used = {output.name for output in graph.output}
+        # Nodes of a user's graph may be out of order, which the runtime allows.
+        inputs = {name: node.input for node in graph.node for name in node.output}
+        used, found = set[str](), {output.name for output in graph.output}
+        while found:
+            used |= found
+            found = {name for tensor in found for name in inputs.get(tensor, ())} - used
         for index in reversed(range(len(graph.node))):
             if used.isdisjoint(graph.node[index].output):
                 del graph.node[index]
-            else:
-                used.update(graph.node[index].input)
         for index in reversed(range(len(graph.initializer))):
             if graph.initializer[index].name not in used:
                 del graph.initializer[index]

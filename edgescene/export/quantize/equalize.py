@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 
 from edgescene.core.arrays import PlanarRgb
+from edgescene.export.onnx_io.builder import Builder, rename, set_values
 from edgescene.export.quantize.probe import inner_maps
 
 _KEEP_SCALE = ("Relu", "Add", "MaxPool")
@@ -47,9 +48,7 @@ def equalize(model: onnx.ModelProto, pictures: Sequence[PlanarRgb]) -> None:
 
     def scale(name: str, factors: PlanarRgb, axis: int) -> None:
         values = numpy_helper.to_array(weights[name]).swapaxes(axis, -1) * factors
-        weights[name].CopyFrom(
-            numpy_helper.from_array(values.swapaxes(axis, -1).astype("f4"), name)
-        )
+        set_values(weights[name], values.swapaxes(axis, -1).astype("f4"))
 
     for group, seen in zip(groups, zip(*peaks, strict=True), strict=True):
         peak = np.quantile(seen, 0.95, axis=0) + 1e-9
@@ -91,10 +90,6 @@ def _free_channels(graph: onnx.GraphProto) -> Iterator[_Channels]:
 
 
 def _scale_after(graph: onnx.GraphProto, pool: onnx.NodeProto, factors: PlanarRgb) -> None:
-    name = pool.output[0]
-    pool.output[0] = f"{name}.scaled"
-    graph.initializer.append(
-        numpy_helper.from_array(factors.astype("f4")[:, None, None], f"{name}.gain")
-    )
-    unscale = helper.make_node("Mul", [pool.output[0], f"{name}.gain"], [name])
-    graph.node.insert(list(graph.node).index(pool) + 1, unscale)
+    name, pool.output[0] = pool.output[0], f"{pool.output[0]}.scaled"
+    add = Builder(graph, f"{name}.gain", list(graph.node).index(pool) + 1)
+    rename(graph, add("Mul", pool.output[0], factors[:, None, None]), name)

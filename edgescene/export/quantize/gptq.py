@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from onnx import numpy_helper
 
 from edgescene.core.arrays import PlanarRgb
+from edgescene.export.onnx_io.builder import set_values
 from edgescene.export.quantize.probe import inner_maps
 
 _MOST_INPUTS = 1300  # in a wider layer the errors average out by themselves; set by eye
@@ -39,12 +40,8 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels:
             hessians[index] = hessians[index] + patches @ patches.transpose(0, 2, 1)
     for (_, weight), hessian in zip(layers, hessians, strict=True):
         values = numpy_helper.to_array(weight)
-        rounded = _rounded(
-            values.reshape(len(hessian), -1, hessian.shape[1]).astype(np.float64), hessian, levels
-        )
-        weight.CopyFrom(
-            numpy_helper.from_array(rounded.reshape(values.shape).astype("f4"), weight.name)
-        )
+        grouped = values.reshape(len(hessian), -1, hessian.shape[1]).astype(np.float64)
+        set_values(weight, _rounded(grouped, hessian, levels).reshape(values.shape).astype("f4"))
 
 
 def _patches(maps: PlanarRgb, depth: int, height: int, width: int) -> PlanarRgb:

@@ -12,7 +12,7 @@ import onnx
 from onnx import numpy_helper
 
 from edgescene.core.arrays import PlanarRgb
-from edgescene.export.onnx_io.builder import Builder, finished, rename
+from edgescene.export.onnx_io.builder import Builder, finished, rename, set_values
 from edgescene.export.quantize.equalize import equalize
 from edgescene.export.quantize.gptq import round_weights
 from edgescene.features.session import Session
@@ -126,15 +126,11 @@ def _feed_four_channels(graph: onnx.GraphProto) -> None:
     kernel = stored.get(feeds[1].input[0])
     if kernel is None or len(kernel.dims) != 4 or kernel.dims[1] != 3:
         return
-    padded = np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)])
-    kernel.CopyFrom(numpy_helper.from_array(padded, kernel.name))
+    set_values(kernel, np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)]))
     # Others may read the three channels too, so the convolution gets nodes of its own.
-    build = Builder(added := onnx.GraphProto(), "four_channels")
-    four = build("Gather", feeds[0].input[0], [0, 1, 2, 2], axis=1)
-    conv.input[0] = build("DequantizeLinear", four, *feeds[0].input[1:])
-    graph.initializer.extend(added.initializer)
-    for node in added.node:
-        graph.node.insert(list(graph.node).index(conv), node)
+    add = Builder(graph, "four_channels", list(graph.node).index(conv))
+    four = add("Gather", feeds[0].input[0], [0, 1, 2, 2], axis=1)
+    conv.input[0] = add("DequantizeLinear", four, *feeds[0].input[1:])
 
 
 def _correct_bias(model: onnx.ModelProto, original: bytes, pictures: Sequence[PlanarRgb]) -> None:

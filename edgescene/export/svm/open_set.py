@@ -59,9 +59,8 @@ class Novelty(NamedTuple):
         threshold = np.quantile(best, rejected, method="weibull")
         ceiling = _CEILING_IF_CORRELATED if correlated or len(best) * rejected < 1 else _CEILING
         threshold = min(threshold, untaught + ceiling * (taught - untaught))
-        return self._replace(
-            threshold=float(threshold), softness=float(max(taught - threshold, 0.01) / 4)
-        )
+        softness = max(taught - threshold, 0.01) / 4
+        return self._replace(threshold=float(threshold), softness=float(softness))
 
 
 def _means(examples: Sequence[Example]) -> Features:

@@ -76,9 +76,8 @@ class SvmTrainer:
         weights = self._problem.solve(self._classes.repeat(self._lengths), costs, start).weights
         self._by_split[split] = self._by_c[c] = weights
         scores = self._problem.margins(weights)
-        return np.array(
-            [scores[self._firsts[at] :][: self._views[at]].mean(axis=0) for at in held_out], float
-        )
+        views = [scores[self._firsts[at] :][: self._views[at]] for at in held_out]
+        return np.array([rows.mean(axis=0) for rows in views], float)
 
     def _row_weights(self, train: Indices) -> Scores:
         weights, classes = np.zeros(len(self._classes)), self._classes[train]
