@@ -14,7 +14,7 @@ from edgescene.batch.inputs import Inputs
 from edgescene.batch.job import Job, Outcomes, Progress
 from edgescene.batch.journal import Journal
 from edgescene.batch.threads import run_in_threads
-from edgescene.batch.thumbnails import thumbnail_frames
+from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
 from edgescene.errors import SettingsError, needing_extra
 from edgescene.model.archive import read_archive
@@ -96,15 +96,18 @@ class Batch:
         with (
             suppress(_NothingClassifiedError),
             _destination(self._options.output, self._job) as (stream, journal),
-            closing(self._results(journal, progress)) as results,
+            closing(self._results(journal, progress, stream, erase_progress)) as results,
         ):
-            read_frames = partial(thumbnail_frames, self._job, self._inputs)
-            shown = _calling(erase_progress, results) if stream.isatty() else results
-            write_results(self._format, stream, shown, self._model.labels, read_frames)
+            write_results(self._format, stream, results, self._model.labels, self._read_frames)
             return not self._has_failures
         return False
 
-    def _results(self, journal: Journal, progress: StageProgress) -> Generator[Result, None, None]:
+    def _read_frames(self, result: Result) -> Iterator[Frame]:
+        return self._job.thumbnail_frames(self._inputs.file_of(result.source), result)
+
+    def _results(
+        self, journal: Journal, progress: StageProgress, stream: TextIO, erase: Callable[[], None]
+    ) -> Generator[Result, None, None]:
         """Yield what is to be reported. A file's clips and its error come once that is written."""
         pictures, rates = 0, set[float | None]()
         run = partial(self._classify, journal, partial(progress, "Classifying"))
@@ -112,6 +115,8 @@ class Batch:
             for path in self._inputs.found:
                 found, error = next(outcomes) if isinstance(path, Path) else (None, str(path))
                 if kept := found and found.only(self._wanted):
+                    if stream.isatty():
+                        erase()
                     yield kept._replace(source=self._inputs.named(str(path)))
                 pictures += isinstance(found, PictureResult)
                 if isinstance(found, VideoResult):
@@ -164,12 +169,6 @@ class Batch:
             log.warning("--video-fps had no effect, as it is only for videos without timestamps")
         if self._inputs.passed_over:
             log.warning("%s", self._inputs.passed_over)
-
-
-def _calling(before_each: Callable[[], None], results: Iterator[Result]) -> Iterator[Result]:
-    for result in results:
-        before_each()
-        yield result
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Classifying on a Dask cluster, whose workers need edgescene and the files at the same paths."""
 
 import logging
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,26 +66,16 @@ class _Task(NamedTuple):
         return Outcome(*outcome)
 
 
-class _Messages(logging.Handler):
-    """Collects one task's warnings, which the user would not see in a worker's log."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self._thread = threading.get_ident()
-        self.texts: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
-            self.texts.append(record.getMessage())
-
-
 def _run(job: Job, identity: str, path: Path) -> tuple[Outcome, list[str]]:
     if (model := _latest.get(identity)) is None:
         _latest.clear()
         model = _latest[identity] = job.load_model()
-    logger = logging.getLogger("edgescene")
-    logger.addHandler(messages := _Messages())
+    # The user would not see warnings in a worker's log, so those of this task go back with it.
+    logger, thread = logging.getLogger("edgescene"), threading.get_ident()
+    handler = BufferingHandler(sys.maxsize)
+    handler.addFilter(lambda record: record.thread == thread and record.levelno >= logging.WARNING)
+    logger.addHandler(handler)
     try:
-        return job.run(model, path), messages.texts
+        return job.run(model, path), [record.getMessage() for record in handler.buffer]
     finally:
-        logger.removeHandler(messages)
+        logger.removeHandler(handler)

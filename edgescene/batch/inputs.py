@@ -50,42 +50,33 @@ class Inputs(NamedTuple):
 def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
     """Find the pictures and videos under some paths, for the length of a `with` block.
 
-    Standard input is copied to a file, since an MP4 may keep its index at the end.
+    Standard input is copied to a file, since an MP4 may keep its index at the end. Meanwhile the
+    library's messages call that copy `-`.
     """
-    if STANDARD_INPUT not in paths:
-        others = PassedOver()
-        yield Inputs([file for path in paths for file in find_media(path, others)], None, others)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        with (piped := Path(folder, "stdin")).open("wb") as file:
-            shutil.copyfileobj(sys.stdin.buffer, file)
-        if _holds_motion_jpeg(piped):
-            piped = piped.rename(piped.with_suffix(".mjpeg"))
-        with (
-            inputs_of([piped if path == STANDARD_INPUT else path for path in paths]) as found,
-            _renaming_in_messages(inputs := found._replace(piped=piped)),
-        ):
-            yield inputs
+    with ExitStack() as opened:
+        piped, others = None, PassedOver()
+        if STANDARD_INPUT in paths:
+            piped = _copy_standard_input(Path(opened.enter_context(tempfile.TemporaryDirectory())))
+            paths = [piped if path == STANDARD_INPUT else path for path in paths]
+        found = [file for path in paths for file in find_media(path, others)]
+        inputs = Inputs(found, piped, others)
 
+        def rename(record: logging.LogRecord) -> bool:
+            record.msg, record.args = inputs.named(record.getMessage()), ()
+            return True
 
-@contextmanager
-def _renaming_in_messages(inputs: Inputs) -> Iterator[None]:
-    """The library knows standard input only by the name of its copy."""
-
-    def rename(record: logging.LogRecord) -> bool:
-        record.msg, record.args = inputs.named(record.getMessage()), ()
-        return True
-
-    with ExitStack() as added:
         for handler in logging.getLogger("edgescene").handlers:
             handler.addFilter(rename)
-            added.callback(handler.removeFilter, rename)
-        yield
+            opened.callback(handler.removeFilter, rename)
+        yield inputs
 
 
-def _holds_motion_jpeg(path: Path) -> bool:
-    """One JPEG follows another. A phone also appends pictures, but lists them in MPF or XMP."""
-    with path.open("rb") as file:
+def _copy_standard_input(folder: Path) -> Path:
+    with (path := folder / "stdin").open("w+b") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+        file.seek(0)
         start = file.read(_LARGEST_FRAME)
+    # Motion JPEG is known by its name. A phone also appends pictures to a JPEG, but lists them.
     joint = start.startswith(b"\xff\xd8") and _JPEG_AFTER_JPEG.search(start)
-    return bool(joint and not _MPF_OR_XMP.search(start, 0, joint.start()))
+    is_video = joint and not _MPF_OR_XMP.search(start, 0, joint.start())
+    return path.rename(path.with_suffix(".mjpeg")) if is_video else path

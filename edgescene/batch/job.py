@@ -1,21 +1,26 @@
 """What is done to each file, whether in a thread, a process or a cluster."""
 
 import hashlib
-from collections.abc import Callable, Generator
+import logging
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
 from edgescene.model.model import Model
 from edgescene.outputs.results import PictureResult, Result, VideoResult
 from edgescene.sources.discovery import is_still
+from edgescene.sources.loading import read_enough
 from edgescene.version import __version__
 
 if TYPE_CHECKING:
     from edgescene.sources.video.reader import Video
+
+log = logging.getLogger(__name__)
 
 Progress = Callable[[float], None]  # takes the share that is done, from 0 to 1
 
@@ -83,3 +88,17 @@ class Job:
         except SettingsError as error:  # a lens that does not fit this file
             message = f"{path}: {error}"
         return Outcome(VideoResult.of(str(path), segments) if segments else None, message)
+
+    def thumbnail_frames(self, path: Path, result: Result) -> Iterator[Frame]:
+        """Read again the frame of a picture, or one for each segment, until one is unreadable."""
+        try:
+            if isinstance(result, PictureResult):
+                yield self.mount.apply(read_enough(path, self.mount))
+                return
+            from edgescene.sources.video.thumbnails import keyframe_thumbnails  # loads FFmpeg
+
+            spans = [(segment.start, segment.end) for segment in result.segments]
+            with self.reopen(path, result) as video:
+                yield from map(self.mount.apply, keyframe_thumbnails(video, spans))
+        except InputError as error:
+            log.warning("the report lacks a thumbnail: %s", error)

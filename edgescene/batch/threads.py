@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -12,10 +13,6 @@ from edgescene.model.model import Model
 from edgescene.util.parallel import threaded
 
 _AHEAD = 2000  # files; a long video must not idle the other threads, and results are small
-
-
-class _StoppedError(Exception):
-    pass
 
 
 def threads_for(index: int, sizes: Sequence[int], total: int, threads: int) -> int:
@@ -46,7 +43,7 @@ def run_in_threads(
         def advance(share: float) -> None:
             nonlocal done, reported
             if stopping.is_set():
-                raise _StoppedError
+                raise CancelledError
             with lock:
                 done, reported = done + (share - reported) * sizes[index], share
                 progress(done / total)

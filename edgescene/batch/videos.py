@@ -33,7 +33,8 @@ class VideoOutputs:
     ) -> None:
         self._split, self._annotate, self._guard = split, annotate, guard
         self._stems = _distinct_stems(videos)
-        self._copy = annotate if annotate and _names_a_file(annotate) else None
+        is_file = annotate and has_media_name(annotate) and not os.path.isdir(annotate)
+        self._copy = annotate if is_file else None
         for folder in filter(None, [split, None if self._copy else annotate]):
             if os.path.lexists(folder) and not os.path.isdir(folder):
                 raise SettingsError(f"{folder}: a file; give a folder for the new videos")
@@ -74,10 +75,6 @@ class VideoOutputs:
                 f" and {len(renamed) - 1} more" if renamed[1:] else "",
             )
         return targets
-
-
-def _names_a_file(path: Path) -> bool:
-    return has_media_name(path) and not os.path.isdir(path)
 
 
 def _distinct_stems(files: Sequence[Path]) -> dict[Path, str]:

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from edgescene.cli.footer import Footer, erase
 from edgescene.cli.settings import Settings
 from edgescene.device.loop import Reading
-from edgescene.outputs.records import Record, event_record, frame_record
+from edgescene.outputs.records import Record, event_record, frame_record, jsonl_writer
 from edgescene.outputs.table import live_table
-from edgescene.outputs.writers import jsonl_writer
 from edgescene.service.background_queue import BackgroundQueue
 from edgescene.sources.live.pace import Rate
 from edgescene.util.escape import for_terminal

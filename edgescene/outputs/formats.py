@@ -7,11 +7,11 @@ from typing import TextIO
 
 from edgescene.errors import SettingsError
 from edgescene.outputs.otio import write_otio
+from edgescene.outputs.records import write_csv, write_json, write_jsonl
 from edgescene.outputs.report import ReadFrames, write_report
 from edgescene.outputs.results import Result, VideoResult
 from edgescene.outputs.subtitles import write_chapters, write_srt, write_vtt
 from edgescene.outputs.table import write_table
-from edgescene.outputs.writers import write_csv, write_json, write_jsonl
 
 
 class Format(StrEnum):

@@ -1,24 +1,45 @@
-"""Results and live readings as the objects of JSON, made only when they are written."""
+"""Results and live readings as flat records, written as JSON, JSON Lines or CSV."""
 
-from typing import Any
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TextIO
 
 from edgescene.device.loop import Reading
 from edgescene.model.prediction import Segment
 from edgescene.outputs.results import CONFIDENCE_DIGITS, PictureResult, Result, round_roll
+from edgescene.util.escape import for_spreadsheet
 
 Record = dict[str, Any]
+_CSV_COLUMNS = ("source", "start", "end", "label", "confidence", "setting", "complete", "roll")
 
 
-def result_records(result: Result) -> list[Record]:
-    """Return the one record of a picture, or one for each segment of a video."""
-    if isinstance(result, PictureResult):
-        return [{"source": result.source, **_picture_fields(result)}]
-    return [
-        {"source": result.source, "start": segment.start, "end": segment.end}
-        | _scene_fields(segment)
-        | {"complete": segment.complete, "fps": segment.fps}
-        for segment in result.segments
-    ]
+def jsonl_writer(stream: TextIO) -> Callable[[Record], None]:
+    """Return a function that writes one record as a line of JSON, at once."""
+    return lambda record: print(json.dumps(record, ensure_ascii=False), file=stream, flush=True)
+
+
+def write_jsonl(stream: TextIO, results: Iterable[Result]) -> None:
+    """Write a line of JSON for each picture or segment."""
+    write = jsonl_writer(stream)
+    for record in _records(results):
+        write(record)
+
+
+def write_json(stream: TextIO, results: Iterable[Result]) -> None:
+    """Write one JSON array, with a line for each picture or segment."""
+    lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in _records(results))
+    print(f"[\n{lines}\n]" if lines else "[]", file=stream)
+
+
+def write_csv(stream: TextIO, results: Iterable[Result]) -> None:
+    """Write a row for each picture or segment. A picture leaves the times empty."""
+    rows = csv.writer(stream)
+    rows.writerow(_CSV_COLUMNS)
+    for record in _records(results):
+        cells = map(record.get, _CSV_COLUMNS)
+        rows.writerow(for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells)
+        stream.flush()
 
 
 def event_record(reading: Reading) -> Record:
@@ -37,6 +58,16 @@ def frame_record(reading: Reading) -> Record:
     if reading.prediction:
         record |= _picture_fields(PictureResult.of("", reading.prediction))
     return record
+
+
+def _records(results: Iterable[Result]) -> Iterator[Record]:
+    for result in results:
+        if isinstance(result, PictureResult):
+            yield {"source": result.source, **_picture_fields(result)}
+            continue
+        for segment in result.segments:
+            place = {"source": result.source, "start": segment.start, "end": segment.end}
+            yield dict(place, **_scene_fields(segment), complete=segment.complete, fps=segment.fps)
 
 
 def _picture_fields(picture: PictureResult) -> Record:

@@ -69,16 +69,15 @@ def _length(scene: PictureResult | Segment) -> float:
 def _cards(result: Result, illustrated: set[int], read_frames: ReadFrames) -> Iterator[_Card]:
     """Those scenes whose `id` is in `illustrated` get a thumbnail."""
     anchor = f"at{zlib.crc32(ascii(result.source).encode())}"
-    if isinstance(result, PictureResult):
-        frame = next(read_frames(result), None) if id(result) in illustrated else None
-        yield _Card(result, f"{anchor}-0", result.source, _thumbnail(frame))
-        return
-    chosen = [segment for segment in result.segments if id(segment) in illustrated]
-    frames = read_frames(result._replace(segments=chosen))
-    for segment in result.segments:
-        frame = next(frames, None) if id(segment) in illustrated else None
-        yield _Card(segment, f"{anchor}-{segment.start}", format_span(segment), _thumbnail(frame))
-
-
-def _thumbnail(frame: Frame | None) -> bytes | None:
-    return encode_jpeg(upright_pixels(frame, 256)) if frame else None
+    scenes = _scenes(result)
+    if isinstance(result, VideoResult):
+        chosen = [segment for segment in result.segments if id(segment) in illustrated]
+        result = result._replace(segments=chosen)
+    frames = read_frames(result)
+    for scene in scenes:
+        frame = next(frames, None) if id(scene) in illustrated else None
+        jpeg = encode_jpeg(upright_pixels(frame, 256)) if frame else None
+        if isinstance(scene, Segment):
+            yield _Card(scene, f"{anchor}-{scene.start}", format_span(scene), jpeg)
+        else:
+            yield _Card(scene, f"{anchor}-0", result.source, jpeg)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -38,10 +38,7 @@ def write_video(
     check_video_name(path)
     if (first := next(pictures, None)) is None:
         return
-    with _naming_failures(path), ExitStack() as opened:
-        file = opened.enter_context(opened.enter_context(replacing(path)).open("wb"))
-        container = av.open(file, "w", CONTAINERS[path.suffix.lower()])
-        opened.callback(_abandon, container)
+    with _new_container(path) as container:
         # With B-frames, MP4 gives a clip that ends on a held frame too short a length.
         options = {"preset": "veryfast", "crf": "19", "bf": "0"}
         stream = container.add_stream(
@@ -63,15 +60,6 @@ def write_video(
             track.write_until(time + 1 / rate)
         container.mux(stream.encode())
         track.finish()
-        container.close()
-
-
-@contextmanager
-def _naming_failures(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except av.FFmpegError as error:
-        raise OutputError(f"cannot write {path}: FFmpeg says {error.strerror!r}") from error
 
 
 def _without_long_gaps(pictures: Iterator[tuple[float, Pixels]]) -> Iterator[tuple[float, Pixels]]:
@@ -82,9 +70,19 @@ def _without_long_gaps(pictures: Iterator[tuple[float, Pixels]]) -> Iterator[tup
         yield (shown := picture)
 
 
-def _abandon(container: av.container.OutputContainer) -> None:
-    with suppress(av.FFmpegError):  # after a failed write, closing fails too and hides the cause
-        container.close()
+@contextmanager
+def _new_container(path: Path) -> Iterator[av.container.OutputContainer]:
+    try:
+        with replacing(path) as draft, draft.open("wb") as file:
+            container = av.open(file, "w", CONTAINERS[path.suffix.lower()])
+            try:
+                yield container
+                container.close()
+            finally:
+                with suppress(av.FFmpegError):  # after a failed write, this would hide the cause
+                    container.close()
+    except av.FFmpegError as error:
+        raise OutputError(f"cannot write {path}: FFmpeg says {error.strerror!r}") from error
 
 
 class _SoundTrack:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from edgescene.core.frame import Frame
 
 _LONGEST_STEP = 0.25  # seconds; a boundary is then within half of that of its cut
 _LONGEST_REACH = 4.0
@@ -14,14 +16,6 @@ _LONGEST_REACH = 4.0
 _WITH_ANOTHER_LABEL, _WITH_THE_SAME_LABEL = 0.2, 0.5
 # Between frames that look this alike, only a leap is a change, and not a classifier that wavers.
 _ALIKE, _LEAP = 0.6, 0.7
-
-
-class _Timed(Protocol):
-    @property
-    def time(self) -> float: ...
-
-
-Timed = TypeVar("Timed", bound=_Timed)
 
 
 class Sample(NamedTuple):
@@ -37,6 +31,9 @@ class Sample(NamedTuple):
     scores: NDArray[np.float32]
     up: complex
     embedding: NDArray[np.float32] | None = None
+
+
+Classify = Callable[[Frame], Sample]
 
 
 class Grid(NamedTuple):
@@ -87,8 +84,8 @@ def sample_adaptively(
     first: Sample,
     last: Sample | None,
     end: float,
-    between: Iterable[Timed],
-    classify: Callable[[Timed], Sample],
+    between: Iterable[Frame],
+    classify: Classify,
     grid: Grid,
 ) -> list[Sample]:
     """Return samples from `first` up to `end`, where `last` lies unless the video is over.
@@ -121,7 +118,7 @@ def sample_adaptively(
 
 
 def _bisect(
-    before: Sample, between: Sequence[Timed], after: Sample, classify: Callable[[Timed], Sample]
+    before: Sample, between: Sequence[Frame], after: Sample, classify: Classify
 ) -> Iterator[Sample]:
     """Halve the gap until the change lies between two neighbours."""
     if between and _differ(before, after):

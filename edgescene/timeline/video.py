@@ -6,11 +6,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from edgescene.core.frame import Frame
 from edgescene.errors import IncompleteVideoError
 from edgescene.sources.video.gop import DecoderPool, Gop, NeedsEveryFrameError, iter_gops
 from edgescene.sources.video.reader import Video
-from edgescene.timeline.sampling import Grid, Sample, interpolate, sample_adaptively
+from edgescene.timeline.sampling import Classify, Grid, Sample, interpolate, sample_adaptively
 from edgescene.timeline.segmentation import Segmenter, Span
 from edgescene.util.parallel import threaded
 
@@ -18,7 +17,6 @@ from edgescene.util.parallel import threaded
 # alone often gave other labels, are decoded whole.
 _SHORT = 2.5e8
 _PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
-Classify = Callable[[Frame], Sample]
 Run = tuple[Sample, int]  # so many cells in which one frame is on screen
 Keyed = tuple[Gop, Sample]  # with what its key frame shows
 
@@ -102,9 +100,8 @@ def _decode_sparsely(
         if middles and not any(first.time < start <= middles[0] for start, _ in intervals):
             first, unseen = first._replace(time=middles[0]), middles[1:]  # still the key frame
         with decoders.borrow() as decoder:
-            samples = sample_adaptively(
-                first, last, gop.end, decoder.frames(gop, unseen), classify, grid
-            )
+            frames = decoder.frames(gop, unseen)
+            samples = sample_adaptively(first, last, gop.end, frames, classify, grid)
         blended = interpolate([*samples, last] if last else samples, middles)
         return list(zip(blended, counts.values(), strict=True))
 

@@ -31,21 +31,14 @@ def demuxer(
     return opened
 
 
-def open_container(file: BinaryIO, path: Path) -> InputContainer:
-    """Open a video by content alone, as FFmpeg would take some names for a URL or a pattern."""
-    return _opened(io.FileIO(file.fileno(), closefd=False), path, None)
-
-
-def open_part(part: Part, path: Path) -> InputContainer:
-    """Open one part of the transport stream at `path`."""
-    return _opened(part, path, "mpegts")
-
-
-def _opened(source: Any, path: Path, format: str | None) -> InputContainer:
+def open_container(file: BinaryIO | Part, path: Path) -> InputContainer:
+    """Open a video, or one part of a transport stream. `path` serves only for messages."""
+    # By content alone, as FFmpeg would take some names for a URL, a pattern or another format.
+    source = file if isinstance(file, Part) else io.FileIO(file.fileno(), closefd=False)
     # With no protocol allowed, a playlist cannot make us read other files or the network.
     options = {"protocol_whitelist": "none"}
     try:
-        return demuxer(source, options, format=format)
+        return demuxer(source, options, format="mpegts" if isinstance(file, Part) else None)
     except (av.FFmpegError, OSError) as error:
         raise _not_media(path) from error
 

@@ -12,7 +12,6 @@ from edgescene.sources.video.clock import NEAR_A_JOIN, Clock, Packet, is_picture
 from edgescene.sources.video.container import (
     default_stream,
     open_container,
-    open_part,
     picture_stream,
     picture_streams,
 )
@@ -52,7 +51,7 @@ class Demuxer:
         if self.container.format.name == "mpegts":
             self.container.close()
             self._part = Part(file.fileno())
-            self.container = open_part(self._part, path)
+            self.container = open_container(self._part, path)
         self.stream = picture_stream(self.container, path, track)
         self.clock = Clock(self.container.format)
         self.read_until = 0.0
@@ -102,7 +101,7 @@ class Demuxer:
             start = self._part.position
             self._part = Part(self._file.fileno(), start)
             try:
-                container = open_part(self._part, self._path)
+                container = open_container(self._part, self._path)
                 stream = picture_stream(container, self._path, self._track)
             except InputError:
                 self._is_unreadable = True

@@ -149,8 +149,7 @@ class DecoderPool:
     """Lends decoders, and makes as many as there are threads at work."""
 
     def __init__(self, video: Video) -> None:
-        self._video = video
-        self._idle: list[Decoder] = []
+        self._video, self._idle = video, list[Decoder]()
 
     @contextmanager
     def borrow(self) -> Iterator[Decoder]:
