@@ -1,18 +1,33 @@
-"""Network cameras and certificates, on loopback, for the tests to connect to."""
+"""Network cameras on loopback, with their certificates, their clients and their lens files."""
 
 import base64
 import hashlib
+import http.client
 import io
 import re
 import socketserver
 import ssl
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 
+import cv2
+import numpy as np
+import pytest
 from PIL import Image
 
-from tests.support import run
+from edgescene import CameraError
+from edgescene.sources import live
+from tests.support import run, seen, write_video
+
+RED = (200, 30, 30)
+
+MATRIX = np.array([[420.0, 0, 322], [0, 415, 210], [0, 0, 1]])
+
+LENSES = {
+    False: np.array([-0.28, 0.09, 0.002, -0.001, -0.01]),
+    True: np.array([0.05, -0.02, 0.004, 0]),
+}
 
 
 def encoded(colour, format="JPEG", **options):
@@ -97,3 +112,45 @@ def web_camera(answer, certificate=None):
     """Gives the URL of a server that calls `answer` with each Request."""
     with listening(type("Camera", (Request,), {"do_GET": answer}), certificate) as port:
         yield f"http{'s' * bool(certificate)}://127.0.0.1:{port}"
+
+
+def colour(frame):
+    return pytest.approx(tuple(seen(frame, size=8).mean(axis=(0, 1))), abs=6)
+
+
+def first(url, **options):
+    with closing(live.source(url, live.Pace(), **options)) as frames:
+        return next(frames)
+
+
+def failure(url, **options):
+    with pytest.raises(CameraError) as caught:
+        first(url, **options)
+    return str(caught.value)
+
+
+def red_video(path, **options):
+    picture = np.full((48, 64, 3), RED, np.uint8)
+    return write_video(path, [(picture, 2, 10)], encoder={"g": "5"}, **options)
+
+
+def get(port, path, method="GET", **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
+    try:
+        connection.request(method, path, headers=headers)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode("latin-1")
+    except ConnectionRefusedError:
+        return None, ""
+    finally:
+        connection.close()
+
+
+def calibration(path, fisheye, flag=True):
+    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    entries = {"image_width": 640, "image_height": 426, "camera_matrix": MATRIX}
+    entries |= {"distortion_coefficients": LENSES[fisheye]}
+    for name, value in (entries | ({"fisheye_model": int(fisheye)} if flag else {})).items():
+        storage.write(name, value)
+    storage.release()
+    return path

@@ -20,7 +20,7 @@ for release in ${releases:-bookworm trixie}; do
             echo "$release on $cpu"
             "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider \
                 tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
-                tests/model/test_model.py tests/sources/test_live.py tests/timeline/test_timeline.py \
+                tests/model/test_model.py tests/sources/live/test_live.py tests/timeline/test_timeline.py \
                 tests/features/test_{descriptors,encoders}.py \
                 -k 'not options_reach'
         done

@@ -10,8 +10,8 @@ from edgescene.export.data.label_table import read_label_table
 from edgescene.export.recipe import Recipe
 from edgescene.util.config import read_toml
 from tests.support import ROOT
-from tests.util.test_typed_files import CLEAN
 
+TABLE = "path,label,start,end\nclips/tour.mp4,küche,1.5,90\nclips/tour.mp4,hall,95,\n"
 LENS = """image_width: 640
 image_height: 480
 camera_matrix: {rows: 3, cols: 3, data: [500, 0, 320, 0, 500, 240, 0, 0, 1]}
@@ -44,7 +44,7 @@ PIECES = [
     "",
 ]
 READERS = {
-    "table": (CLEAN, read_label_table),
+    "table": (TABLE, read_label_table),
     "recipe": (RECIPE, Recipe.read),
     "settings": (SETTINGS, lambda path: read_toml(path, Settings)),
     "lens": (LENS, Calibration),

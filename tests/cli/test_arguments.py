@@ -21,8 +21,7 @@ from edgescene.sources import live
 from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live import picamera, webcam
 from edgescene.util.config import read_toml
-from tests.cameras import certificate, web_camera
-from tests.core.test_mount import LENSES, MATRIX, calibration
+from tests.cameras import LENSES, MATRIX, calibration, certificate, web_camera
 from tests.support import PALACE, edgescene, only_message, pan, write_video
 
 

@@ -2,16 +2,16 @@ import av
 import numpy as np
 from PIL import Image
 
-from tests.normalize.test_outline import on_surround
+from tests.pictures import on_border
 from tests.support import PALACE, edgescene, gap, only_message, shrunk, small, write_video
 
 
 def test_a_folder_of_pictures_and_videos_is_straightened(tmp_path):
     (tmp_path / "in/deep").mkdir(parents=True)
-    bent = np.rot90(on_surround(PALACE))
+    bent = np.rot90(on_border(PALACE))
     Image.fromarray(bent).save(tmp_path / "in/deep/bent.png")
     Image.fromarray(PALACE).save(tmp_path / "in/plain.ppm")
-    write_video(tmp_path / "in/clip.mp4", [(small(on_surround(PALACE)), 1, 6)])
+    write_video(tmp_path / "in/clip.mp4", [(small(on_border(PALACE)), 1, 6)])
     (tmp_path / "in/broken.jpg").write_text("no picture")
 
     assert "broken.jpg" in only_message(edgescene("normalize", tmp_path / "in", tmp_path / "out"))

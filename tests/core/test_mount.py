@@ -7,27 +7,12 @@ import edgescene as library
 from edgescene import Frame, Mount, SettingsError
 from edgescene.core.homography import full_frame_view
 from edgescene.normalize.methods import NORMALIZERS
+from tests.cameras import LENSES, MATRIX, calibration
 from tests.support import PALACE, edgescene, gap, only_message, records, seen
-
-MATRIX = np.array([[420.0, 0, 322], [0, 415, 210], [0, 0, 1]])
-LENSES = {
-    False: np.array([-0.28, 0.09, 0.002, -0.001, -0.01]),
-    True: np.array([0.05, -0.02, 0.004, 0]),
-}
 
 
 def mounted(pixels, **settings):
     return seen(Mount(**settings).apply(Frame.from_rgb(pixels)))
-
-
-def calibration(path, fisheye, flag=True):
-    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
-    entries = {"image_width": 640, "image_height": 426, "camera_matrix": MATRIX}
-    entries |= {"distortion_coefficients": LENSES[fisheye]}
-    for name, value in (entries | ({"fisheye_model": int(fisheye)} if flag else {})).items():
-        storage.write(name, value)
-    storage.release()
-    return path
 
 
 def undistorted(fisheye):

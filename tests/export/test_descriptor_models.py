@@ -17,7 +17,7 @@ from edgescene.export.recipe import Recipe
 from edgescene.export.transformer import SceneFeatures
 from edgescene.features.descriptors import LEARNT, Descriptor
 from edgescene.features.patches import unit
-from tests.features.test_descriptors import GREYS
+from tests.pictures import GREYS
 from tests.support import edgescene, pattern, records, teach, write_dataset
 
 LABELS = ["palace", "flower", "stripes"]

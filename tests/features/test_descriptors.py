@@ -1,17 +1,20 @@
 """Each descriptor against an independent implementation, or against what it must be blind to."""
 
+import json
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 
 from edgescene.features.classic import centrist, gist, hmax, lbp
-from edgescene.features.descriptors import FIXED, LOCAL_FEATURES, Descriptor
-from edgescene.features.grey import grey_square
+from edgescene.features.descriptors import FIXED, LOCAL_FEATURES, NAMES, Descriptor
 from edgescene.features.local import hog, moments, scattering, sift, surf
 from edgescene.features.patches import unit
-from tests.support import FLOWER, PALACE
+from tests.features import vectors as pinned
+from tests.pictures import GREYS
+from tests.support import PALACE
 
-GREYS = [grey_square(PALACE), grey_square(FLOWER)]
 NOISE = np.random.default_rng(0).integers(0, 256, (256, 256), np.uint8)
 Y, X = np.mgrid[:256, :256]
 PARTS = {**FIXED, **LOCAL_FEATURES, "centrist": centrist.census_blocks, "hmax": hmax.c1_patches}
@@ -19,6 +22,16 @@ PARTS = {**FIXED, **LOCAL_FEATURES, "centrist": centrist.census_blocks, "hmax": 
 
 def error(ours, theirs):
     return np.linalg.norm(ours - theirs) / np.linalg.norm(theirs)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_numbers_are_those_that_saved_models_were_taught_with(name):
+    stored = json.loads(Path(__file__).with_name("descriptor_vectors.json").read_text())
+    (size, *numbers), (stored_size, *expected) = pinned.summary(name), stored[name]
+    assert size == stored_size
+    # Processors round differently, so a patch that lies between two words may change sides.
+    share = 0.02 if name.endswith("-spm") else 0.003
+    np.testing.assert_allclose(numbers, expected, rtol=0, atol=share * expected[0])
 
 
 def test_the_grey_square_is_what_opencv_makes():

@@ -10,7 +10,7 @@ from edgescene.features.descriptors import Descriptor
 from edgescene.features.encoders import FisherVector, Llc, ScSpm, Spm
 from edgescene.features.local.sift import sift
 from edgescene.features.patches import Patches, unit
-from tests.features.test_descriptors import GREYS
+from tests.pictures import GREYS
 
 PATCHES = sift(GREYS[0])
 WORDS = unit(sift(GREYS[1]).vectors[::5])
@@ -80,7 +80,7 @@ def test_codes_are_pooled_by_their_largest_size(kind):
     np.testing.assert_allclose(encoder(PATCHES), expected, atol=1e-5)
 
 
-def test_a_fisher_vector_is_the_slope_of_the_likelihood():
+def test_a_fisher_vector_is_the_gradient_of_the_likelihood():
     training, vectors = np.float32(np.random.default_rng(0).normal(size=(2, 200, 2)))
     mixture = GaussianMixture(3, covariance_type="diag", random_state=0).fit(np.float64(training))
     learnt = map(np.float32, (mixture.weights_, mixture.means_, mixture.covariances_))
@@ -88,7 +88,7 @@ def test_a_fisher_vector_is_the_slope_of_the_likelihood():
         Patches(vectors, vectors)
     )
 
-    def slope(array, at):
+    def gradient(array, at):
         before = mixture.score(np.float64(vectors))
         array[at] += 1e-6
         after = mixture.score(np.float64(vectors))
@@ -96,12 +96,12 @@ def test_a_fisher_vector_is_the_slope_of_the_likelihood():
         return (after - before) / 1e-6
 
     by_mean, by_precision = (
-        np.reshape([slope(each, at) for at in np.ndindex(3, 2)], (3, 2))
+        np.reshape([gradient(each, at) for at in np.ndindex(3, 2)], (3, 2))
         for each in (mixture.means_, mixture.precisions_cholesky_)
     )
     deviations = np.sqrt(mixture.covariances_)
-    slopes = np.hstack([by_mean * deviations, -by_precision / deviations / np.sqrt(2)])
-    expected = (slopes / np.sqrt(mixture.weights_)[:, None]).reshape(1, -1)
+    gradients = np.hstack([by_mean * deviations, -by_precision / deviations / np.sqrt(2)])
+    expected = (gradients / np.sqrt(mixture.weights_)[:, None]).reshape(1, -1)
     np.testing.assert_allclose(unit((ours * np.abs(ours))[None]), unit(expected), atol=2e-3)
 
 

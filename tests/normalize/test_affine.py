@@ -5,26 +5,8 @@ import pytest
 import edgescene
 from edgescene import Frame
 from edgescene.normalize.published.affine import affine_matrices, affine_views
+from tests.pictures import distorted, moments
 from tests.support import FLOWER, PALACE, crop, gap, seen
-
-
-def distorted(picture, random):
-    """Any turn, shear, scale and mirror, on a black canvas that holds it all."""
-    while True:
-        linear = random.uniform(-2, 2, (2, 2))
-        if np.linalg.svd(linear)[1].min() > 0.7:
-            break
-    height, width = picture.shape[:2]
-    corners = linear @ np.array([[0, width, 0, width], [0, 0, height, height]])
-    size = np.ceil(np.ptp(corners, axis=1)).astype(int) + 40
-    return cv2.warpAffine(picture, np.column_stack([linear, 20 - corners.min(axis=1)]), size)
-
-
-def moments(grey, matrix):
-    """A function for the mean of x^p y^q after the matrix, summed directly over the pixels."""
-    rows, columns = np.indices(grey.shape).reshape(2, -1) + 0.5
-    x, y, _ = matrix @ np.stack([columns, rows, np.ones_like(rows)])
-    return lambda p, q: np.average(x**p * y**q, weights=grey.ravel())
 
 
 @pytest.fixture(params=range(6))

@@ -20,7 +20,7 @@ from edgescene.normalize.published.affine import affine_matrices, third_order
 from edgescene.normalize.published.moments import REACH, Moments
 from edgescene.normalize.published.projective import projective_views
 from edgescene.normalize.resample import resample_each
-from tests.normalize.test_affine import distorted, moments
+from tests.pictures import distorted, moments
 from tests.support import FLOWER, PALACE, crop, seen
 
 AFFINE = ["affine", "affine-icip", "xsr-reiss", "xys-rothe", "xys-zhang", "xys-dong", "rsr-pei"]
@@ -35,7 +35,7 @@ def normalized_moments(method, grey):
     return [moments(grey, window @ np.linalg.inv(view)) for view in views(method, grey)]
 
 
-def likeness(first, first_views, second, second_views):
+def similarity(first, first_views, second, second_views):
     """The worst Ns of any view of the first with its best match among the second's."""
     others = in_grey(Frame.from_rgb(second), second_views)
     own = in_grey(Frame.from_rgb(first), first_views)
@@ -88,7 +88,7 @@ def test_the_icip_matrix_meets_its_equation_9(grey):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_affine_distortion_gives_the_same_set_of_views(method, seed):
     bent = distorted(PALACE, np.random.default_rng(seed))
-    assert likeness(PALACE, views(method, PALACE), bent, views(method, bent)) > 0.93
+    assert similarity(PALACE, views(method, PALACE), bent, views(method, bent)) > 0.93
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -97,7 +97,7 @@ def test_a_projective_distortion_gives_the_same_eight_views(seed):
     bent = distortions.projective(picture, np.random.default_rng(seed)).pixels
     found = views("projective", bent)
     assert len(found) == 8
-    assert likeness(picture, views("projective", picture), bent, found) > 0.88
+    assert similarity(picture, views("projective", picture), bent, found) > 0.88
 
 
 def test_the_search_of_the_thesis_improves_on_its_first_stage():
@@ -108,7 +108,7 @@ def test_the_search_of_the_thesis_improves_on_its_first_stage():
         bents = [
             distortions.projective(PALACE, np.random.default_rng(seed))[0] for seed in range(5)
         ]
-        return np.mean([likeness(PALACE, eight(PALACE)[:1], each, eight(each)) for each in bents])
+        return np.mean([similarity(PALACE, eight(PALACE)[:1], each, eight(each)) for each in bents])
 
     assert score(3) > score(0) + 0.03
 

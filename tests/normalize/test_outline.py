@@ -17,14 +17,8 @@ from edgescene.evaluate import distortions
 from edgescene.export.data import corruptions
 from edgescene.normalize.methods import NORMALIZERS, Use
 from edgescene.sources.video.reader import Video
+from tests.pictures import TRUE, on_border
 from tests.support import FLOWER, PALACE, gap, seen, shared, small
-
-TRUE = homography_from_corners([(90, 40), (600, 10), (560, 460), (20, 400)])
-
-
-def on_surround(picture, level=0, view=TRUE):
-    matrix = view @ np.diag([1 / picture.shape[1], 1 / picture.shape[0], 1])
-    return cv2.warpPerspective(picture, matrix, (640, 480), borderValue=(level,) * 3)
 
 
 def miss(picture, true=TRUE, method="auto"):
@@ -48,8 +42,8 @@ def test_the_true_corners_are_found(kind, seed):
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 @pytest.mark.parametrize("fault", ["none", "jpeg", "noise"])
-def test_any_plain_surround_will_do(level, fault):
-    picture = on_surround(FLOWER // 2 + 20, level)
+def test_any_plain_border_will_do(level, fault):
+    picture = on_border(FLOWER // 2 + 20, level)
     if fault == "jpeg":
         picture = corruptions.jpeg(picture, 30)
     elif fault == "noise":
@@ -60,18 +54,18 @@ def test_any_plain_surround_will_do(level, fault):
 def test_dark_content_at_the_edge_is_part_of_the_picture():
     shadowed = PALACE.copy()
     shadowed[250:, :300] = shadowed[:60, 200:500] = 0
-    assert miss(on_surround(shadowed)) < 0.01
+    assert miss(on_border(shadowed)) < 0.01
 
 
 def test_corners_that_the_frame_cuts_off_are_restored():
-    assert miss(on_surround(PALACE)[:430, :580]) < 0.02
+    assert miss(on_border(PALACE)[:430, :580]) < 0.02
     turned = np.asarray(Image.fromarray(PALACE[:400, :400]).rotate(30))
     corners = (CORNERS - 0.5) @ [[0.866, -0.5], [0.5, 0.866]] * 400 + 200
     assert miss(turned, homography_from_corners(corners)) < 0.01
 
 
 def test_yuv_frames_and_their_black_level():
-    assert miss(Frame.from_yuv420(cv2.cvtColor(on_surround(PALACE), cv2.COLOR_RGB2YUV_I420))) < 0.01
+    assert miss(Frame.from_yuv420(cv2.cvtColor(on_border(PALACE), cv2.COLOR_RGB2YUV_I420))) < 0.01
 
 
 def test_an_outline_that_is_no_quadrilateral_falls_back_on_moments():
@@ -95,7 +89,7 @@ def test_letterbox_bars_are_removed(rows, columns, level):
     )
 
 
-def test_sky_snow_and_night_are_no_surround():
+def test_sky_snow_and_night_are_no_border():
     sky = PALACE.copy()
     sky[:250] = 255
     tower = cv2.fillPoly(
@@ -123,14 +117,14 @@ def test_real_night_and_snow_are_left_alone(name):
 
 @pytest.mark.parametrize("quarters", range(4))
 def test_the_upright_view_is_chosen(model, palace, quarters):
-    frame = Frame.from_rgb(np.rot90(on_surround(PALACE), quarters))
+    frame = Frame.from_rgb(np.rot90(on_border(PALACE), quarters))
     (view,) = model.observer.extract(frame).views
     assert gap(seen(frame, view), seen(Frame.from_rgb(PALACE))) < 8
     assert model.classify(frame).label == palace
 
 
 def test_none_does_nothing():
-    frame = Frame.from_rgb(np.rot90(on_surround(PALACE)))
+    frame = Frame.from_rgb(np.rot90(on_border(PALACE)))
     np.testing.assert_array_equal(
         edgescene.load(normalize="none").observer.extract(frame).views, [full_frame_view(frame)]
     )

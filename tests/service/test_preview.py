@@ -1,4 +1,3 @@
-import http.client
 import json
 import socket
 from contextlib import ExitStack
@@ -6,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.cameras import get
 from tests.support import (
     edgescene,
     eventually,
@@ -17,18 +17,6 @@ from tests.support import (
 )
 
 HOSTILE = '<img src=x onerror="document.title=1">\\'
-
-
-def get(port, path, method="GET", **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
-    try:
-        connection.request(method, path, headers=headers)
-        reply = connection.getresponse()
-        return reply.status, reply.read().decode("latin-1")
-    except ConnectionRefusedError:
-        return None, ""
-    finally:
-        connection.close()
 
 
 @pytest.fixture(scope="module")

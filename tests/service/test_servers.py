@@ -17,9 +17,8 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
 from edgescene.service.mqtt import Mqtt
+from tests.cameras import RED, colour, failure, first, get, red_video
 from tests.cameras import certificate as make_certificate
-from tests.service.test_preview import get
-from tests.sources.test_network_cameras import RED, colour, failure, first, red_video
 from tests.support import ROOT, eventually, free_port, run, running, write_video
 
 pytestmark = pytest.mark.system

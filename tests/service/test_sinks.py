@@ -16,7 +16,7 @@ from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
 from edgescene.service.snapshots import Snapshots
 from edgescene.util.config import read_toml
-from tests.service.test_preview import get
+from tests.cameras import get
 from tests.support import (
     COMMAND,
     PALACE,
@@ -67,15 +67,15 @@ def test_snapshots_stay_under_their_limit_and_spare_other_files(tmp_path):
     assert (tmp_path / "holiday.jpg").exists()
 
 
-def test_a_relay_keeps_the_newest_and_never_waits(caplog):
+def test_a_background_queue_keeps_the_newest_and_never_waits(caplog):
     gate, delivered = threading.Event(), []
-    relay = BackgroundQueue("the pipe", lambda item: (delivered.append(item), gate.wait()), 3)
-    relay.put(0)
+    queue = BackgroundQueue("the pipe", lambda item: (delivered.append(item), gate.wait()), 3)
+    queue.put(0)
     eventually(lambda: delivered)
     for item in range(1, 100):
-        relay.put(item)
+        queue.put(item)
     gate.set()
-    relay.close()
+    queue.close()
     assert (delivered, len(caplog.messages)) == ([0, 97, 98, 99], 1)
 
 
@@ -119,7 +119,8 @@ def try_to_fill(pipe):
 
 def test_a_closed_pipe_ends_a_run_that_has_no_other_output():
     command = ["sh", "-c", '"$@" | head -n 1', "sh", *COMMAND]
-    assert edgescene("run", "--sample", "--every-frame", "--fps", 30, command=command).stderr == ""
+    result = edgescene("run", "--sample", "--every-frame", "--fps", 30, command=command)
+    assert (len(result.stdout.splitlines()), result.stderr) == (1, "")
 
 
 def test_systemd_hears_from_the_loop(tmp_path):

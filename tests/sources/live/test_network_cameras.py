@@ -19,36 +19,25 @@ from edgescene.sources.live.network import backlog, decoder, snapshot, stream, w
 from edgescene.sources.live.network.mjpeg import jpegs
 from edgescene.sources.live.network.stream import Stream
 from edgescene.sources.live.network.url import split_login
-from tests.cameras import certificate, encoded, listening, web_camera
+from tests.cameras import (
+    RED,
+    certificate,
+    colour,
+    encoded,
+    failure,
+    first,
+    listening,
+    red_video,
+    web_camera,
+)
 from tests.support import free_port, seen, write_video
 
-RED = (200, 30, 30)
 JPEG = encoded(RED)
 PASSWORDS = ["a#b", "a?b", "a/b", "a@b", "a+b c", "12/a@b:c#?", "100%", "Tür[]\\\"'", "ab/cd=="]
 
 
-def colour(frame):
-    return pytest.approx(tuple(seen(frame, size=8).mean(axis=(0, 1))), abs=6)
-
-
-def first(url, **options):
-    with closing(live.source(url, live.Pace(), **options)) as frames:
-        return next(frames)
-
-
-def failure(url, **options):
-    with pytest.raises(CameraError) as caught:
-        first(url, **options)
-    return str(caught.value)
-
-
 def still(request):
     request.reply(JPEG)
-
-
-def red_video(path, **options):
-    picture = np.full((48, 64, 3), RED, np.uint8)
-    return write_video(path, [(picture, 2, 10)], encoder={"g": "5"}, **options)
 
 
 @pytest.fixture(scope="module")

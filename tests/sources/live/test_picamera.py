@@ -35,10 +35,10 @@ def test_colours_arrive_as_they_are(camera):
     code = """
 import time, numpy as np
 from edgescene.normalize.resample import resample
-from edgescene.core.homography import whole
+from edgescene.core.homography import full_frame_view
 from edgescene.sources import live
 *_, frame = live.camera(live.Pace(5, duration=1))
-picture = resample(frame, whole(frame), np.empty((3, 160, 160), np.float32))
+picture = resample(frame, full_frame_view(frame), np.empty((3, 160, 160), np.float32))
 print([time.monotonic() - frame.time, picture[:, 80, 16::32].T.tolist()])
 """
     result = edgescene("-c", code, command=camera(np.tile(bars.repeat(128, axis=0), (480, 1, 1))))
