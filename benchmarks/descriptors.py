@@ -28,7 +28,7 @@ def against_libraries(frame: np.ndarray, data: Path) -> None:
     greys = [grey_square(each) for each in sorted((data / "scene8").glob("*/*"))[::20]]
     coder = ScSpm(**fit_descriptor("sift-scspm", greys).arrays)
     vectors = unit(coder.projected(sift(grey)))
-    points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (sift(grey).places * 256).tolist()]
+    points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (sift(grey).positions * 256).tolist()]
     filters = np.float32(np.concatenate([gist.transfers(scale) for scale in range(4)]))
 
     def skimage_lbp() -> np.ndarray:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class EdgesceneError(Exception):
-    """The base of all of them."""
+    """The base class of every error that a user can put right."""
 
 
 class InputError(EdgesceneError):
@@ -38,7 +38,7 @@ class OverwriteError(OutputError, SettingsError):
 
 @contextmanager
 def needing_extra(purpose: str, extra: str) -> Iterator[None]:
-    """Around the import of what only an extra installs."""
+    """Turn a failed import in the block into advice to install an optional extra."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -1,3 +1,3 @@
-"""Apart from `__init__`, which leads to everything, so that any module may import it."""
+"""The version, in a module of its own so that any other may import it."""
 
 __version__ = "0.1.0"

@@ -40,6 +40,7 @@ def overview(
 
 
 def run_command() -> None:
+    """Run the command line. Exit with 2 for wrong settings, and with 1 for other errors."""
     logging.getLogger("edgescene").addHandler(MessageHandler())
     logging.getLogger("edgescene").setLevel(logging.INFO)
     # These would print their own account of what our messages already say.
@@ -49,19 +50,16 @@ def run_command() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")  # of metadata, which changes no pixel
     try:
         app(prog_name="edgescene")
-    except SettingsError as error:
-        print_error(error)
-        sys.exit(2)
     except EdgesceneError as error:
         print_error(error)
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, SettingsError) else 1)
     except OSError as error:  # inputs and named outputs have their own errors
         print_error(describe(error))
         sys.exit(1)
 
 
 def describe(error: OSError) -> str:
-    """The words for a system error that no part of the program expected."""
+    """Return the message for a system error that no part of the program expected."""
     cause = error.strerror or str(error)
     if error.filename:
         return f"{error.filename}: {cause}"

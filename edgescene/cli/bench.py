@@ -1,4 +1,4 @@
-"""edgescene bench"""
+"""The `bench` command: time each stage on this machine."""
 
 from typing import Annotated
 
@@ -24,6 +24,6 @@ def bench(
         print(f"- {name}: {for_terminal(value)}")
     print(f"\n| {'640x480 YUV420':32} | Median ms |      5% to 95% |")
     print(f"|{'-' * 34}|{'-' * 10}:|{'-' * 15}:|")
-    for name, each in times.items():
-        low, median, high = np.percentile(each, [5, 50, 95])
+    for name, milliseconds in times.items():
+        low, median, high = np.percentile(milliseconds, [5, 50, 95])
         print(f"| {name:32} | {median:9.2f} | {f'{low:.2f} to {high:.2f}':>14} |")

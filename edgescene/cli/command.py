@@ -15,6 +15,7 @@ class StrictCommand(TyperCommand):
     """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Check the options, and then parse them as usual."""
         values, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, count in Counter(given).items():
             if not isinstance(option, TyperOption) or option.multiple:

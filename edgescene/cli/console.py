@@ -18,7 +18,7 @@ _WAITING_LINES = 1000
 
 
 class Console(logging.Handler):
-    """While it is open, it also takes the library's messages."""
+    """Prints `run`'s records and status line, and while it is open the library's messages."""
 
     def __init__(self, settings: Settings, labels: tuple[str, ...]) -> None:
         super().__init__()
@@ -40,9 +40,11 @@ class Console(logging.Handler):
 
     @property
     def failure(self) -> Exception | None:
+        """Why standard output cannot be written, if it cannot."""
         return self._records.failure
 
     def publish(self, reading: Reading) -> None:
+        """Queue a reading's record and status line."""
         if self._every_frame and (reading.frame or reading.changed):
             self._records.put(frame_record(reading))
         elif reading.changed:
@@ -52,11 +54,13 @@ class Console(logging.Handler):
             self._messages.put(lambda: self._footer.status(text))
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Queue a log message for standard error."""
         line = f"edgescene: {for_terminal(record.getMessage())}\n".encode()
         self._messages.put(erase)
         self._messages.put(lambda: os.write(sys.stderr.fileno(), line))
 
     def finish(self) -> None:
+        """Print what is queued, and give logging back to the earlier handlers."""
         self._records.close()
         self._messages.put(erase)
         self._messages.close()

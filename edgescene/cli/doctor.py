@@ -1,4 +1,4 @@
-"""edgescene doctor"""
+"""The `doctor` command: check this machine and its camera."""
 
 import dataclasses
 from pathlib import Path
@@ -34,9 +34,6 @@ def doctor(
     settings = with_options(settings, source_ca=source_ca, model=model_file)
     failed = False
     for finding in examine(settings.model, lambda: live_frames(settings)):
-        print(
-            f"{_MARKS[finding.ok]:8}{finding.subject:10}{for_terminal(finding.text)}",
-            flush=True,
-        )
+        print(f"{_MARKS[finding.ok]:8}{finding.subject:10}{for_terminal(finding.text)}", flush=True)
         failed = failed or finding.ok is False
     raise typer.Exit(failed)

@@ -1,4 +1,4 @@
-"""edgescene info"""
+"""The `info` command: describe a model."""
 
 import textwrap
 from pathlib import Path
@@ -32,8 +32,8 @@ def info(
         "model": f"{path or 'built-in'} (format {manifest.format_version})",
         "accuracy": str(manifest.accuracy or "not measured"),
         **{
-            f"network {number}": _network(each, model)
-            for number, each in enumerate(manifest.networks, 1)
+            f"network {number}": _network(entry, model)
+            for number, entry in enumerate(manifest.networks, 1)
         },
         **({"descriptors": ", ".join(manifest.descriptors)} if manifest.descriptors else {}),
         "normalize": manifest.normalize,
@@ -41,7 +41,7 @@ def info(
         "labels": str(len(manifest.labels)),
     }
     for setting in ("indoor", "outdoor", None):
-        if labels := [each for each in manifest.labels if manifest.settings.get(each) == setting]:
+        if labels := [name for name in manifest.labels if manifest.settings.get(name) == setting]:
             rows[f"  {setting or ''}"] = ", ".join(labels)
     rows["software"] = f"edgescene {__version__}, onnxruntime {RUNTIME_VERSION}"
     for name, value in rows.items():
@@ -52,9 +52,7 @@ def info(
 
 
 def _network(entry: NetworkEntry, model: Model) -> str:
-    size, numbers = (
-        entry.preprocessing.size,
-        "int8" if model.runs_int8 and entry.has_int8 else "float32",
-    )
+    size = entry.preprocessing.size
+    numbers = "int8" if model.runs_int8 and entry.has_int8 else "float32"
     purpose = "" if entry.gives_features else ", only to find which way is up"
     return f"{entry.name} at {size}x{size}, in {numbers} on this processor{purpose}: {entry.origin}"

@@ -8,10 +8,12 @@ import sys
 
 
 def main() -> None:
+    """Set up signals, threads and output encoding, and run the command line."""
     # Unwind as for Ctrl-C, so that the camera is released and no draft is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not {"export", "evaluate"} & set(sys.argv[1:2]):
-        # Our matrices are 3x3, and NumPy's idle threads would only spin.
+    # Only teaching has large matrices, and elsewhere NumPy's idle threads would spin. They start
+    # when NumPy loads, which is before typer can say which command this is.
+    if sys.argv[1:2] not in (["export"], ["evaluate"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The cameras' libraries would print their own account of what our errors already say.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")

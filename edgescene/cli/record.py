@@ -1,4 +1,4 @@
-"""edgescene record"""
+"""The `record` command: collect pictures of a place."""
 
 from contextlib import closing
 from pathlib import Path

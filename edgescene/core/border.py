@@ -1,4 +1,4 @@
-"""Whether a picture lies on a blank surround, and the simplest kind of one: letterbox bars."""
+"""Detecting a plain border around a picture, and the simplest kind of one: letterbox bars."""
 
 from typing import NamedTuple
 
@@ -7,41 +7,44 @@ from edgescene.core.arrays import Matrix
 from edgescene.core.frame import Frame
 from edgescene.core.homography import crop_view
 
-_LEAST_SHARE = 0.4  # of the border
+# These and the thresholds below were set by eye; tests/normalize/test_outline.py has the cases.
+_LEAST_SHARE = 0.4  # of the frame's edge
 _STEPS = (2, 32)  # levels: one finds dark content, and one passes over ringing
-_TOO_NOISY_TO_TELL = 5
+_TOO_NOISY_TO_TELL = 5  # levels of standard deviation
 _LEAST_BAR = 0.01  # of the frame
 _FAINTEST_PICTURE = 6  # levels away from a bar without noise
 
 
 class Border(NamedTuple):
+    """The plain part of a frame's edge."""
+
     level: float  # of the first plane's green or luma
-    noise: float  # its deviation
-    share: float  # of the frame's border
+    noise: float  # its standard deviation
+    share: float  # of the frame's edge that has this level
 
 
 def border_of(frame: Frame) -> Border | None:
-    """The plain part of the border, if it takes in two opposite corners. It costs microseconds."""
+    """Find a plain border that takes in two opposite corners. It costs microseconds."""
     found = _border.border(frame.planes[0])
     return found and Border(*found)
 
 
-def may_hold_a_picture(frame: Frame, surround: Border) -> bool:
-    """A test of microseconds that spares most night scenes the search for an outline."""
-    if surround.share < _LEAST_SHARE:
+def may_hold_a_picture(frame: Frame, border: Border) -> bool:
+    """Say quickly whether an outline is worth searching for. Most night scenes fail."""
+    if border.share < _LEAST_SHARE:
         return False
     # The more of the border is plain, the less else it takes.
-    enough = 0.3 if surround.share > 0.8 else 0.55
-    return surround.noise > _TOO_NOISY_TO_TELL or any(
-        _border.straightness(frame.planes[0], surround.level, step + 5 * surround.noise) > enough
+    enough = 0.3 if border.share > 0.8 else 0.55
+    return border.noise > _TOO_NOISY_TO_TELL or any(
+        _border.straightness(frame.planes[0], border.level, step + 5 * border.noise) > enough
         for step in _STEPS
     )
 
 
-def inside_bars(frame: Frame, surround: Border) -> Matrix | None:
-    """The view of what lies between bars, as stored. They come in pairs, and end straight."""
-    tolerance = _FAINTEST_PICTURE + 2 * surround.noise
-    left, top, right, bottom = _border.bars(frame.planes[0], surround.level, tolerance)
+def inside_bars(frame: Frame, border: Border) -> Matrix | None:
+    """Return the view between letterbox bars, as stored, or None if there are no such bars."""
+    tolerance = _FAINTEST_PICTURE + 2 * border.noise
+    left, top, right, bottom = _border.bars(frame.planes[0], border.level, tolerance)
     across, down = _pair(left, right, frame.width), _pair(top, bottom, frame.height)
     if across is None or down is None or not any(across + down):
         return None

@@ -36,7 +36,13 @@ class Lens(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Pixels are shared with the caller, never changed, and converted only when resampled.
+    """A picture's pixels, layout and time.
+
+    Pixels are shared with the caller, never changed, and converted only when resampled.
+
+    >>> frame = Frame.from_yuv420(np.zeros((720, 640), np.uint8))
+    >>> frame.width, frame.height, [plane.shape for plane in frame.planes]
+    (640, 480, [(480, 640, 1), (240, 320, 1), (240, 320, 1)])
 
     Attributes:
         planes: uint8 arrays of shape (height, width, bytes a pixel). `rgb` and `bgr` have one, of
@@ -81,12 +87,12 @@ class Frame:
 
     @classmethod
     def from_rgb(cls, pixels: Pixels, time: float = 0.0) -> Self:
-        """From RGB, RGBX or grey pixels."""
+        """Wrap RGB, RGBX or grey pixels, of shape (height, width) and 3, 4 or no channels."""
         return cls((_with_colours(pixels),), "rgb", time)
 
     @classmethod
     def from_bgr(cls, pixels: Pixels, time: float = 0.0) -> Self:
-        """From BGR, BGRX or grey pixels, as OpenCV gives them."""
+        """Wrap BGR, BGRX or grey pixels, as OpenCV gives them."""
         return cls((_with_colours(pixels),), "bgr", time)
 
     @classmethod
@@ -99,7 +105,7 @@ class Frame:
         standard: YuvStandard = "bt601",
         full_range: bool = False,
     ) -> Self:
-        """From an I420 array of shape (height * 3 / 2, stride), as picamera2 gives it.
+        """Wrap an I420 array of shape (height * 3 / 2, stride), as picamera2 gives it.
 
         Give `width` if the rows are padded beyond the picture.
         """
@@ -115,17 +121,17 @@ class Frame:
 
     @property
     def width(self) -> int:
-        """As stored, before `orientation`."""
+        """The width in pixels as stored, before `orientation`."""
         return int(self.planes[0].shape[1])
 
     @property
     def height(self) -> int:
-        """As stored, before `orientation`."""
+        """The height in pixels as stored, before `orientation`."""
         return int(self.planes[0].shape[0])
 
     @property
     def black(self) -> int:
-        """Its level in the first plane."""
+        """The level of black in the first plane."""
         return 16 if self.format == "yuv" and not self.coding.full_range else 0
 
     @property
@@ -136,7 +142,7 @@ class Frame:
 
 
 def about_centre(linear: ArrayLike) -> Matrix:
-    """A 2x2 matrix as a 3x3 one that keeps the middle of the unit square in place."""
+    """Extend a 2x2 matrix to a 3x3 one that keeps the middle of the unit square in place."""
     matrix = np.eye(3)
     matrix[:2, :2] = linear
     matrix[:2, 2] = 0.5 - matrix[:2, :2].sum(axis=1) / 2

@@ -21,17 +21,22 @@ SYMMETRIES: Matrix = np.concatenate([QUARTER_TURNS, QUARTER_TURNS @ MIRROR])
 
 
 def full_frame_view(frame: Frame) -> Matrix:
-    """All of the frame, upright. It is squeezed into the square, so nothing is cropped away."""
+    """Return the view of the whole frame, upright and squeezed into the square."""
     stored = np.array([[frame.width, 0, 0], [0, frame.height, 0], [0, 0, 1]], np.float64)
     return stored if frame.orientation is None else stored @ frame.orientation
 
 
 def crop_view(left: float, top: float, right: float, bottom: float) -> Matrix:
+    """Return the view of a rectangle, given in pixels.
+
+    >>> transform_points(crop_view(10, 20, 110, 70), [(0, 0), (1, 1)]).tolist()
+    [[10.0, 20.0], [110.0, 70.0]]
+    """
     return np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]], np.float64)
 
 
 def homography_from_corners(corners: ArrayLike) -> Matrix:
-    """The view whose top left, top right, bottom right and bottom left are these four points."""
+    """Return the view with these corners, (4, 2), clockwise from the top left."""
     first, second, third, fourth = np.column_stack([np.asarray(corners, np.float64), np.ones(4)])
     a, b, c = np.linalg.solve(np.column_stack([second, fourth, -first]), third)
     return np.asarray(
@@ -40,19 +45,19 @@ def homography_from_corners(corners: ArrayLike) -> Matrix:
 
 
 def transform_points(matrix: Matrix, points: ArrayLike) -> Matrix:
-    """Points of shape (count, 2) after a homography."""
+    """Apply a homography to points of shape (count, 2)."""
     result = np.asarray(points) @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(result[:, :2] / result[:, 2:], np.float64)
 
 
 def symmetry_between(first: Matrix, second: Matrix) -> int | None:
-    """The index in SYMMETRIES of what makes the second view from the first, if anything does."""
+    """Return the index in SYMMETRIES of what makes `second` from `first`, or None."""
     gaps = np.abs(first @ SYMMETRIES - second).max(axis=(1, 2))
     return int(gaps.argmin()) if gaps.min() < 1e-9 * np.abs(first).max() else None
 
 
 def axes(frame: Frame, view: Matrix) -> tuple[complex, complex]:
-    """The view's right and down at its middle, as x + iy in square pixels of the stored frame."""
+    """Return a view's right and down at its middle, as x + iy in the frame's square pixels."""
     (a, b, c), (d, e, f), (g, h, i) = view.tolist()
     depth = (g + h) / 2 + i
     x, y = ((a + b) / 2 + c) / depth, ((d + e) / 2 + f) / depth
@@ -62,13 +67,13 @@ def axes(frame: Frame, view: Matrix) -> tuple[complex, complex]:
 
 
 def shape(frame: Frame, view: Matrix) -> tuple[float, float]:
-    """The width and height of what a view shows, in pixels."""
+    """Return the width and height of what a view shows, in pixels."""
     right, down = axes(frame, view)
     return abs(right), abs(down)
 
 
 def rolled(angle: float, aspect: float = 1.0) -> Matrix:
-    """Within a view `aspect` times as wide as it is high, 70% of the largest central square.
+    """Return a rolled crop of a view `aspect` wide and 1 high: 70% of its central square.
 
     What it shows is turned anticlockwise by `angle` radians, and no corner is blank.
     """
@@ -76,7 +81,7 @@ def rolled(angle: float, aspect: float = 1.0) -> Matrix:
 
 
 def levelled(angle: float, aspect: float) -> Matrix:
-    """Within such a view, as much as possible of a scene that is turned clockwise by `angle`.
+    """Return what levels a scene turned clockwise by `angle`, in a view of this `aspect`.
 
     It keeps the view's area, since blank corners cost less accuracy than a narrower view does.
     """
@@ -84,7 +89,7 @@ def levelled(angle: float, aspect: float) -> Matrix:
 
 
 def turned(angle: float, aspect: float, width: float, height: float) -> Matrix:
-    """Within a view `aspect` wide and 1 high, a central rectangle turned clockwise by `angle`."""
+    """Return a central rectangle turned clockwise by `angle`, in a view `aspect` by 1."""
     cos, sin = math.cos(angle), math.sin(angle)
     return about_centre(
         [[cos * width / aspect, -sin * height / aspect], [sin * width, cos * height]]

@@ -14,19 +14,14 @@ from edgescene.core.lens_file import numbers_in, read_entries
 from edgescene.errors import SettingsError
 
 _MATRIX_KEYS = ("camera_matrix", "cameraMatrix", "K", "mtx")
-_COEFFICIENT_KEYS = (
-    "distortion_coefficients",
-    "dist_coeffs",
-    "dist_coeff",
-    "distCoeffs",
-    "D",
-    "dist",
-)
+_DIST_KEYS = ("distortion_coefficients", "dist_coeffs", "dist_coeff", "distCoeffs", "D", "dist")
 _WIDEST = math.tan(math.radians(55))  # off the axis; beyond it, straightening stretches too much
 
 
 class Calibration:
-    """Points are in shares of the stored frame, so any resolution of the same shape will do.
+    """A lens calibration, read from a file.
+
+    Points are in shares of the stored frame, so any resolution of the same shape will do.
 
     Attributes:
         field: the view of the straightened picture that has no blank edge.
@@ -46,15 +41,16 @@ class Calibration:
         self.field = crop_view(*low, *high)
 
     def check(self, frame: Frame) -> None:
+        """Raise `SettingsError` if a frame has another aspect ratio than the calibrated one."""
         width, height = self._size
         if abs(math.log(frame.width / frame.height * height / width)) > 0.02:
-            raise SettingsError(
-                f"{self._path}: made for {width:g}x{height:g}, which has another shape than these"
+            raise self._error(
+                f"made for {width:g}x{height:g}, which has another shape than these"
                 f" {frame.width}x{frame.height} frames; calibrate the camera in this mode"
             )
 
     def straightened(self, points: Matrix, farthest: float = math.inf) -> Matrix:
-        """Where a pinhole camera would have seen these points of the lens's picture."""
+        """Undistort points (count, 2): say where a pinhole camera would see them."""
         lens = self.lens
         bent = (points - lens.centre) / lens.focal
         radius = np.hypot(*bent.T)[:, None] + 1e-12
@@ -71,33 +67,26 @@ class Calibration:
 
     def _read(self, entries: dict[str, Any]) -> None:
         matrix = self._numbers(entries, _MATRIX_KEYS)
-        coefficients = self._numbers(entries, _COEFFICIENT_KEYS)
+        coefficients = self._numbers(entries, _DIST_KEYS)
         # OpenCV's interactive calibration gives both sides in one entry.
         width = self._numbers(entries, ("image_width", "cameraResolution"))[0]
         height = self._numbers(entries, ("image_height", "cameraResolution"))[-1]
         flag, model = entries.get("fisheye_model"), entries.get("distortion_model")
         fisheye = str(flag).lower() in ("1", "true", "yes") or model in ("equidistant", "fisheye")
         if len(coefficients) == 4 and flag is None and model is None:
-            raise SettingsError(
-                f"{self._path}: four coefficients may be a fisheye's or an ordinary lens's; add"
+            raise self._error(
+                "four coefficients may be a fisheye's or an ordinary lens's; add"
                 " `fisheye_model: 1` or `fisheye_model: 0`"
             )
         numbers = np.concatenate([matrix, coefficients, [width, height]])
-        if (
-            len(matrix) != 9
-            or not np.isfinite(numbers).all()
-            or min(*matrix[:5:4], width, height) <= 0
-        ):
-            raise SettingsError(
-                f"{self._path}: its camera matrix or size is not valid; calibrate again"
-            )
+        is_valid = len(matrix) == 9 and np.isfinite(numbers).all()
+        if not is_valid or min(*matrix[:5:4], width, height) <= 0:
+            raise self._error("its camera matrix or size is not valid; calibrate again")
         if matrix[6:8].any():
-            raise SettingsError(
-                f"{self._path}: its camera matrix does not end in 0, 0, 1; write it row by row"
-            )
+            raise self._error("its camera matrix does not end in 0, 0, 1; write it row by row")
         if coefficients[4 if fisheye else 8 :].any():
-            raise SettingsError(
-                f"{self._path}: has more coefficients than {'4' if fisheye else '8'}; calibrate"
+            raise self._error(
+                f"has more coefficients than {'4' if fisheye else '8'}; calibrate"
                 " without the thin-prism and tilted models"
             )
         self._size = width, height
@@ -111,17 +100,19 @@ class Calibration:
             float(self._ideal_radii[-1]),
         )
 
+    def _error(self, cause: str) -> SettingsError:
+        return SettingsError(f"{self._path}: {cause}")
+
     def _numbers(self, entries: dict[str, Any], keys: tuple[str, ...]) -> Matrix:
         for key in keys:
             try:
                 if values := numbers_in(entries.get(key, [])):
                     return np.array(values)
             except ValueError as error:
-                raise SettingsError(
-                    f"{self._path}: {key} holds more than numbers; write it as a list, such as"
-                    " [1.5, 0, 2]"
+                raise self._error(
+                    f"{key} holds more than numbers; write it as a list, such as [1.5, 0, 2]"
                 ) from error
-        raise SettingsError(f"{self._path}: has no {keys[0]}; add it to the file")
+        raise self._error(f"has no {keys[0]}; add it to the file")
 
 
 def _radial_curve(k: Matrix, fisheye: bool) -> tuple[Matrix, Matrix]:

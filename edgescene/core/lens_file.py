@@ -11,7 +11,7 @@ from edgescene.util.text_files import read_text
 
 
 def read_entries(path: Path) -> dict[str, Any]:
-    """The file as dictionaries, lists and text."""
+    """Read a YAML, JSON or XML lens file as dictionaries, lists and text."""
     text = read_text(path).lstrip()
     # OpenCV's YAML and JSON are dialects. It alone reads those, and it reads no others in full.
     is_opencv = text.startswith(("%YAML:", "<")) or (text[:1] == "{" and "opencv-matrix" in text)
@@ -29,7 +29,7 @@ def read_entries(path: Path) -> dict[str, Any]:
 
 
 def numbers_in(entry: Any) -> list[float]:
-    """Those of a number, a matrix or nested lists, in order. Raises ValueError for other text."""
+    """Flatten a number, a matrix or nested lists. Raise `ValueError` for other text."""
     if isinstance(entry, dict):
         return numbers_in(entry.get("data", []))
     if isinstance(entry, list):

@@ -33,7 +33,13 @@ _FLIPS = {None: np.eye(3), "horizontal": MIRROR, "vertical": about_centre([[1, 0
 
 @dataclass(frozen=True)
 class Mount:
-    """Applied from the last attribute to the first, after a file's own orientation.
+    """How a camera is mounted: its rotation, mirroring, region of interest and lens.
+
+    They apply from the last attribute to the first, after a file's own orientation.
+
+    >>> frame = Mount(rotate=90).apply(Frame.from_rgb(np.zeros((480, 640, 3), np.uint8)))
+    >>> shape(frame, full_frame_view(frame))
+    (480.0, 640.0)
 
     Attributes:
         rotate: degrees to turn the picture clockwise. No blank corner is left.
@@ -65,6 +71,7 @@ class Mount:
         _ = self._calibration  # a bad file is reported now, and not at the first frame
 
     def apply(self, frame: Frame) -> Frame:
+        """Return the frame with the mount in its orientation and lens. No pixel is copied."""
         if not (self.rotate or self.flip or self.region or self.lens):
             return frame
         orientation = np.eye(3) if frame.orientation is None else frame.orientation
@@ -90,7 +97,7 @@ class Mount:
         return frame
 
     def identity(self) -> object:
-        """Equal for mounts that do the same, wherever their lens files lie."""
+        """Return what is equal for mounts that do the same, wherever their lens files lie."""
         return self.rotate, self.flip, self.region, self._calibration and self._calibration.lens
 
     @cached_property

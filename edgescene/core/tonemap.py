@@ -1,4 +1,4 @@
-"""HDR video or a still as the ordinary picture that a network expects, and not washed out."""
+"""Tone mapping of HDR (PQ and HLG) to the ordinary pictures that a network expects."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from edgescene.core.frame import YuvCoding
 
 _STEPS = 1024
 _SIGNAL = np.linspace(0, 1, _STEPS)
-_KNEE = 0.6
+_KNEE = 0.6  # of white, above which highlights are compressed; set by eye
 # ITU-R BT.2087: from BT.2020's primaries to BT.709's, in linear light.
 _TO_709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -35,7 +35,7 @@ _LIGHT = {
 
 
 def tone_map(picture: NDArray[np.float32], coding: YuvCoding) -> None:
-    """In place, on RGB planes from 0 to 255. Highlights are squeezed, and the rest is kept."""
+    """Tone-map RGB planes (3, height, width) from 0 to 255 in place, compressing highlights."""
     light = _LIGHT[coding.transfer].take(
         (picture * ((_STEPS - 1) / 255) + 0.5).astype(np.intp), mode="clip"
     )

@@ -1,1 +1,1 @@
-"""The live loop."""
+"""What runs on the device: the live loop, recording, and the checks of `doctor` and `bench`."""

@@ -1,4 +1,4 @@
-"""The time of each stage on this machine."""
+"""Timing each stage from frame to label on this machine."""
 
 import platform
 import time
@@ -25,6 +25,7 @@ _SECONDS_A_STAGE, _LEAST_ROUNDS = 0.4, 10
 
 
 def machine(model: Model, threads: int) -> dict[str, str]:
+    """Describe the board, system, software and model, for the head of a report."""
     degrees = temperature()
     return {
         "Board": f"{board_name() or platform.machine()}, {cores()} cores"
@@ -40,23 +41,23 @@ def machine(model: Model, threads: int) -> dict[str, str]:
 
 
 def stage_times(model: Model) -> dict[str, np.ndarray]:
-    """Milliseconds for each round, on a 640x480 YUV420 frame like a camera module's."""
+    """Return each stage's milliseconds in each round, on a 640x480 YUV420 frame."""
     frame, normalize = _camera_frame(), normalizer(model.method)
     networks = list(dict.fromkeys([*model.observer.networks, model.observer.orientation_network]))
     view = full_frame_view(frame)[None]
-    pictures = [next(each.prepare(frame, view)).copy() for each in networks]
+    pictures = [next(part.prepare(frame, view)).copy() for part in networks]
     frame_features, turned = model.observer.extract(frame), view @ levelled(0.6, 4 / 3)
     stages: dict[str, Callable[[], object]] = {
         "Noticing an unchanged frame": lambda: thumbnail(frame),
         "Geometry": lambda: normalize(frame),
-        "Resizing": lambda: [next(each.prepare(frame, view)) for each in networks],
+        "Resizing": lambda: [next(part.prepare(frame, view)) for part in networks],
         "Warping, in its place if rolled": lambda: [
-            next(each.prepare(frame, turned)) for each in networks
+            next(part.prepare(frame, turned)) for part in networks
         ],
-        "Network": lambda: [each.describe(p) for each, p in zip(networks, pictures, strict=True)],
+        "Network": lambda: [part.describe(p) for part, p in zip(networks, pictures, strict=True)],
         **{
-            each.name: partial(each.describe, greys_of(frame, view)[0])
-            for each in model.observer.descriptors
+            part.name: partial(part.describe, greys_of(frame, view)[0])
+            for part in model.observer.descriptors
         },
         "SVM": lambda: model.classify_features(frame_features),
         "Frame to label": lambda: model.classify(frame),
@@ -76,5 +77,5 @@ def _timed(stage: Callable[[], object]) -> np.ndarray:
 def _camera_frame() -> Frame:
     with Image.open(PHOTOGRAPH) as photograph:
         y, u, v = photograph.resize((640, 480)).convert("YCbCr").split()
-    planes = tuple(np.asarray(each)[..., None] for each in (y, u.reduce(2), v.reduce(2)))
+    planes = tuple(np.asarray(part)[..., None] for part in (y, u.reduce(2), v.reduce(2)))
     return Frame(planes, "yuv", coding=YuvCoding(full_range=True))

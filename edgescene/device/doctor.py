@@ -1,4 +1,4 @@
-"""What may keep edgescene from running well on this machine, and the remedy for each."""
+"""Checks of what may keep edgescene from running well on this machine, with remedies."""
 
 import platform
 import shutil
@@ -24,16 +24,19 @@ _LIBRARIES = ("av", "numpy", "onnxruntime", "pillow")  # which the system may br
 # The bits of `vcgencmd get_throttled`: now, and at any time since it was started. Heat sets
 # those for a capped frequency, for throttling and for the soft limit.
 _LOW_VOLTAGE, _TOO_HOT, _SOFT_LIMIT = 0x10001, 0xE000E, 0x80008
-_THROTTLES_AT = 80  # degrees Celsius
+_THROTTLES_AT = 80  # degrees Celsius, at which a Pi's firmware slows the processor
 
 
 class Finding(NamedTuple):
+    """The result of one check. The text of a failure includes the remedy."""
+
     subject: str
     ok: bool | None  # None if it cannot be told here
     text: str
 
 
 def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator[Finding]:
+    """Check the system, library versions, model, camera, power and heat, in that order."""
     yield _system()
     yield _versions()
     checks: dict[str, Callable[[], Finding]] = {
@@ -55,6 +58,7 @@ def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator
 
 
 def temperature() -> float | None:
+    """Return the processor's temperature in degrees Celsius, or None without a sensor."""
     try:
         return int(TEMPERATURE.read_text()) / 1000
     except (OSError, ValueError):

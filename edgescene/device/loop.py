@@ -1,4 +1,4 @@
-"""Frames in, readings out, for as long as the source lasts."""
+"""The live loop: frames in, smoothed readings out, for as long as the source lasts."""
 
 import os
 import time
@@ -19,7 +19,7 @@ from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother, checked_min
 
 @dataclass(frozen=True)
 class Reading:
-    """The state of things after one frame, or while the source is lost. Then most is None.
+    """The scene after one frame. While the source is lost, most attributes are None.
 
     Attributes:
         time: when the frame was captured, in the local time zone.
@@ -42,13 +42,14 @@ class Reading:
 
     @property
     def status(self) -> str:
+        """`online`, or `offline` while the source is lost."""
         return "offline" if self.label is None else "online"
 
 
 def watch(
     model: Model, frames: LiveFeed, min_scene: float = DEFAULT_MIN_SCENE
 ) -> Generator[Reading, None, None]:
-    """A reading for each frame of a source from `edgescene.sources.live`, which this closes.
+    """Yield a reading for each frame of a source from `edgescene.sources.live`, and close it.
 
     Raises:
         CameraError: if the source cannot be opened, or is stuck for good.
@@ -60,22 +61,19 @@ def watch(
         checked_min_scene(min_scene)
         for frame in frames:
             if isinstance(frame, Offline):
-                yield Reading(_on_the_clock(time.monotonic()), current or previous, bool(current))
+                yield Reading(_wall_time(time.monotonic()), current or previous, bool(current))
                 previous, current = current or previous, None
                 continue
             if current is None:  # what was seen before a loss says nothing of the present
-                smoother, tracker, gate = (
-                    Smoother(min_scene),
-                    model.roll_tracker(),
-                    MotionGate(model),
-                )
+                smoother, tracker = Smoother(min_scene), model.roll_tracker()
+                gate = MotionGate(model)
             prediction = gate.classify(frame, tracker.expected())
             roll = tracker.feed(frame.time, prediction.up())
             index, confidence = smoother.feed(frame.time, prediction.scores())
             label, setting = model.scene(index, smoother.recent)
             if changed := label != current:
                 previous, current = current or previous, label
-            captured = _on_the_clock(frame.time)
+            captured = _wall_time(frame.time)
             yield Reading(
                 captured, previous, changed, label, confidence, setting, roll, prediction, frame
             )
@@ -90,7 +88,7 @@ def events(
     video_fps: float | None = None,
     ca: str | os.PathLike[str] | None = None,
 ) -> Generator[Reading, None, None]:
-    """What `edgescene run` reports: each change of scene, and each loss and return of the source.
+    """Yield what `edgescene run` reports: changes of scene, and the source's losses and returns.
 
     `source` is a URL, a video file or a webcam. Without one it is the camera. `video_fps` and
     `ca` are as in `live.source`.
@@ -105,6 +103,6 @@ def events(
         yield from (reading for reading in readings if reading.changed)
 
 
-def _on_the_clock(moment: float) -> datetime:
+def _wall_time(moment: float) -> datetime:
     # Worked out each time: a Pi has no battery clock, so its date jumps when the network comes up.
     return datetime.fromtimestamp(time.time() - time.monotonic() + moment, UTC).astimezone()

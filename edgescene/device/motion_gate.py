@@ -1,4 +1,4 @@
-"""Sparing the network a frame that shows what the last one showed."""
+"""Skipping the network for frames in which nothing has moved."""
 
 import math
 
@@ -8,20 +8,25 @@ from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction
 from edgescene.normalize.similarity import difference, thumbnail
 
-LONGEST_REST = 5.0  # seconds
-_UNCHANGED = 0.03  # of the picture's contrast
+# Both set by eye: the difference is above sensor noise in a thumbnail, and below a small movement.
+_MAX_SKIP = 5.0  # seconds
+_MAX_UNCHANGED = 0.03  # of the picture's contrast
 
 
 class MotionGate:
-    """Frames are compared with the last one classified, so slow changes add up and are noticed."""
+    """Classifies a frame only if it has changed, or if the last prediction is some seconds old.
+
+    Frames are compared with the last one classified, so slow changes add up and are noticed.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model, self._since = model, -math.inf
         self._last: tuple[PlanarRgb, Prediction] | None = None
 
     def classify(self, frame: Frame, roll: float | None) -> Prediction:
+        """Return a new prediction, or the last one again if nothing has changed."""
         small = thumbnail(self._model.mount.apply(frame))
-        is_due = not 0 <= frame.time - self._since < LONGEST_REST
-        if self._last is None or is_due or difference(small, self._last[0]) > _UNCHANGED:
+        is_due = not 0 <= frame.time - self._since < _MAX_SKIP
+        if self._last is None or is_due or difference(small, self._last[0]) > _MAX_UNCHANGED:
             self._last, self._since = (small, self._model.classify(frame, roll=roll)), frame.time
         return self._last[1]

@@ -19,13 +19,8 @@ _LONGEST_SIDE = 640
 
 
 def checked_label(label: str) -> str:
-    """It becomes the name of a folder."""
-    if (
-        not label.strip()
-        or label.startswith(".")
-        or set(label) & set("/\\")
-        or not label.isprintable()
-    ):
+    """Return a label, or raise `ValueError` if it is reserved or cannot name a folder."""
+    if not label.strip() or label[0] == "." or set(label) & set("/\\") or not label.isprintable():
         raise ValueError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
     if label == UNKNOWN:
         raise ValueError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")

@@ -13,6 +13,7 @@ Spectrum = NDArray[np.complex64]
 
 
 def spectrum_of(picture: Features) -> Spectrum:
+    """Return the 2-D Fourier transform of a picture."""
     return floats(cv2.dft(picture, flags=cv2.DFT_COMPLEX_OUTPUT)).view(np.complex64)[..., 0]
 
 
@@ -33,7 +34,7 @@ class Bank:
             self._windows.append((kept, (transfer.take(kept) / size**2).astype(np.complex64)))
 
     def moduli(self, spectrum: Spectrum) -> Iterator[Features]:
-        """For each filter, an array of shape (side, side) that covers the whole picture."""
+        """Yield the modulus of each filter's response, (side, side), over the whole picture."""
         for kept, gains in self._windows:
             passed = spectrum.take(kept, mode="clip")
             passed *= gains

@@ -16,6 +16,8 @@ from edgescene.sources.loading import AnyPicture
 
 
 class Stages(NamedTuple):
+    """The local feature and the encoder of a descriptor that learns a dictionary."""
+
     local: Callable[[Pixels], Patches]
     encoder: type[Encoder]
 
@@ -54,7 +56,13 @@ NAMES = (*FIXED, *LEARNT)
 
 
 class Descriptor:
-    """From a picture to a vector. Threads may share it."""
+    """A descriptor by its name: called on a picture, it returns a vector (width,).
+
+    Threads may share it.
+
+    >>> Descriptor("lbp-uniform")(np.zeros((480, 640, 3), np.uint8)).shape
+    (59,)
+    """
 
     def __init__(self, name: str, arrays: Arrays | None = None) -> None:
         """`arrays` are what its encoder has learnt."""
@@ -75,9 +83,11 @@ class Descriptor:
         self.width = len(trial)
 
     def __call__(self, picture: AnyPicture) -> Features:
+        """Describe anything that `Model.classify` takes."""
         return self.describe(grey_square(picture))
 
     def describe_each(self, greys: Pixels) -> Features:
+        """Describe grey squares (count, 256, 256) as rows (count, width)."""
         return np.array([*map(self.describe, greys)], np.float32).reshape(len(greys), self.width)
 
 

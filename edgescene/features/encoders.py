@@ -20,6 +20,8 @@ NEIGHBOURS = 5
 
 @dataclass(frozen=True, eq=False)
 class Encoder(ABC):
+    """The base of the encoders, which first centre and project each patch."""
+
     centre: Features  # (width,)
     axes: Features  # (width, fewer or as many)
 
@@ -28,14 +30,18 @@ class Encoder(ABC):
             raise ValueError("a projection is a matrix that keeps or lessens the width")
 
     def projected(self, patches: Patches) -> Features:
+        """Return the patches' vectors after the projection."""
         return (patches.vectors - self.centre) @ self.axes
 
     @abstractmethod
-    def __call__(self, patches: Patches) -> Features: ...
+    def __call__(self, patches: Patches) -> Features:
+        """Encode a picture's patches as one vector."""
 
 
 @dataclass(frozen=True, eq=False)
 class WordEncoder(Encoder):
+    """An encoder with a dictionary of visual words."""
+
     words: Features  # (count, projected width)
 
     def __post_init__(self) -> None:
@@ -46,10 +52,12 @@ class WordEncoder(Encoder):
 
     @cached_property
     def gram(self) -> Features:
+        """The dot product of each pair of words."""
         return self.words @ self.words.T
 
     @cached_property
     def half_squares(self) -> Features:
+        """Half of each word's squared norm."""
         return floats(np.square(self.words).sum(axis=1) / 2)
 
     def _nearest(self, products: Features, count: int) -> Words:
@@ -57,36 +65,38 @@ class WordEncoder(Encoder):
         _coding.nearest(products, self.half_squares, np.empty(count, np.float32), found)
         return found
 
-    def _largest(self, words: Words, values: Features, places: Features) -> Features:
+    def _max_pooled(self, words: Words, values: Features, positions: Features) -> Features:
         finest = np.zeros((FINEST, len(self.words)), np.float32)
-        _coding.pool_largest(words, values, cells_of(places), finest)
+        _coding.pool_largest(words, values, cells_of(positions), finest)
         return levels(finest, np.max).ravel()
 
 
 @dataclass(frozen=True, eq=False)
 class Spm(WordEncoder):
-    """How often each word is the nearest, in each cell (Lazebnik and others, 2006)."""
+    """Spatial pyramid matching: nearest words counted in each cell (Lazebnik and others, 2006)."""
 
     _WEIGHTS: ClassVar[Features] = floats([[0.25]] * 5 + [[0.5]] * FINEST)
 
     def __call__(self, patches: Patches) -> Features:
+        """Return weighted histograms of shape (21 * words,)."""
         nearest = self._nearest(self.projected(patches) @ self.words.T, 1)[:, 0]
-        bins = cells_of(patches.places) * len(self.words) + nearest
+        bins = cells_of(patches.positions) * len(self.words) + nearest
         shares = np.bincount(bins, minlength=FINEST * len(self.words)) / max(len(bins), 1)
         return (levels(floats(shares).reshape(FINEST, -1), np.sum) * self._WEIGHTS).ravel()
 
 
 @dataclass(frozen=True, eq=False)
 class ScSpm(WordEncoder):
-    """Each word's largest part in a sparse code, in each cell (Yang and others, 2009)."""
+    """Sparse codes, max-pooled over a spatial pyramid (Yang and others, 2009)."""
 
     PENALTY: ClassVar[float] = 0.3  # twice theirs, which is as accurate for less than half the work
 
     def __call__(self, patches: Patches) -> Features:
-        return self._largest(*self.codes(unit(self.projected(patches))), patches.places)
+        """Return pooled codes of shape (21 * words,)."""
+        return self._max_pooled(*self.codes(unit(self.projected(patches))), patches.positions)
 
     def codes(self, vectors: Features) -> tuple[Words, Features]:
-        """The lasso's solution for each: its words and their weights, padded with zeros."""
+        """Return each vector's lasso solution as words and weights, padded with zeros."""
         words = np.zeros((len(vectors), _coding.LONGEST_CODE), np.intc)
         values = np.zeros(words.shape, np.float32)
         _coding.sparse_codes(vectors @ self.words.T, self.gram, self.PENALTY, words, values)
@@ -95,33 +105,35 @@ class ScSpm(WordEncoder):
 
 @dataclass(frozen=True, eq=False)
 class Llc(WordEncoder):
-    """The same, with each patch made of its nearest words (Wang and others, 2010)."""
+    """Locality-constrained linear codes, max-pooled over a pyramid (Wang and others, 2010)."""
 
     RIDGE: ClassVar[float] = 1e-4
 
     def __call__(self, patches: Patches) -> Features:
-        return self._largest(*self.codes(unit(self.projected(patches))), patches.places)
+        """Return pooled codes of shape (21 * words,)."""
+        return self._max_pooled(*self.codes(unit(self.projected(patches))), patches.positions)
 
     def codes(self, vectors: Features) -> tuple[Words, Features]:
-        """For each, the nearest words and the weights, adding up to 1, that best rebuild it."""
+        """Return each vector's nearest words, and the weights with sum 1 that best rebuild it."""
         words = self._nearest(vectors @ self.words.T, NEIGHBOURS)
         offsets = self.words[words] - vectors[:, None]
-        spreads = offsets @ offsets.transpose(0, 2, 1)
-        ridges = self.RIDGE * np.einsum("pww->p", spreads) + 1e-9
-        spreads += ridges[:, None, None] * np.eye(NEIGHBOURS, dtype=np.float32)
-        weights = np.linalg.solve(spreads, np.ones((*words.shape, 1), np.float32))[..., 0]
+        covariances = offsets @ offsets.transpose(0, 2, 1)
+        ridges = self.RIDGE * np.einsum("pww->p", covariances) + 1e-9
+        covariances += ridges[:, None, None] * np.eye(NEIGHBOURS, dtype=np.float32)
+        weights = np.linalg.solve(covariances, np.ones((*words.shape, 1), np.float32))[..., 0]
         return words, floats(weights / weights.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
 class FisherVector(Encoder):
-    """How the patches would move a mixture's means and variances (Sánchez and others, 2013)."""
+    """The gradient of a Gaussian mixture's log-likelihood (Sánchez and others, 2013)."""
 
     weights: Features  # (Gaussians,)
     means: Features  # (Gaussians, projected width)
     variances: Features
 
     def __call__(self, patches: Patches) -> Features:
+        """Return a unit vector of shape (2 * Gaussians * projected width,)."""
         vectors = self.projected(patches)
         powers = np.hstack([vectors, vectors * vectors, np.ones((len(vectors), 1), np.float32)])
         shares = powers @ self._log_density
@@ -133,8 +145,10 @@ class FisherVector(Encoder):
 
         by_mean = (first - self.means * count) / np.sqrt(self.variances)
         by_variance = (second - self.means * (2 * first - self.means * count)) / self.variances
-        slopes = np.hstack([by_mean, (by_variance - count) / 2**0.5]) / self.weights[:, None] ** 0.5
-        return unit(floats(np.sign(slopes) * np.sqrt(np.abs(slopes))).reshape(1, -1)).ravel()
+        gradients = (
+            np.hstack([by_mean, (by_variance - count) / 2**0.5]) / self.weights[:, None] ** 0.5
+        )
+        return unit(floats(np.sign(gradients) * np.sqrt(np.abs(gradients))).reshape(1, -1)).ravel()
 
     @cached_property
     def _log_density(self) -> Features:

@@ -10,13 +10,13 @@ from edgescene.core.arrays import Features
 FINEST = 16
 
 
-def cells_of(places: Features) -> NDArray[np.intp]:
-    """Which of the 4x4 cells each place is in, counted row by row."""
-    x, y = (places * 4).astype(np.intp).clip(0, 3).T
+def cells_of(positions: Features) -> NDArray[np.intp]:
+    """Return the index of the 4x4 cell that each position is in, counted row by row."""
+    x, y = (positions * 4).astype(np.intp).clip(0, 3).T
     return np.asarray(4 * y + x)
 
 
 def levels(finest: Features, pool: Callable[..., Features]) -> Features:
-    """From (16, words) to (21, words), with the whole picture first. `pool` is a sum or a max."""
+    """Pool (16, words) into (21, words) by a sum or a max, with the whole picture first."""
     quarters = pool(finest.reshape(2, 2, 2, 2, -1), axis=(1, 3)).reshape(4, -1)
     return np.vstack([pool(quarters, axis=0), quarters, finest])

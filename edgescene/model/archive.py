@@ -29,11 +29,14 @@ class Graphs(NamedTuple):
     int8: bytes | None = None
 
     def chosen(self, int8: bool) -> bytes:
+        """Return the 8-bit graph if it is asked for and there is one, or else the float one."""
         return self.int8 if int8 and self.int8 is not None else self.float32
 
 
 @dataclass(frozen=True)
 class Archive:
+    """The contents of a model file."""
+
     manifest: Manifest
     networks: tuple[Graphs, ...]  # in the manifest's order
     svm: bytes
@@ -41,6 +44,7 @@ class Archive:
 
 
 def read_archive(path: Path) -> Archive:
+    """Read a model file, or raise `ModelFileError` if it is missing, damaged or too new."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -71,7 +75,7 @@ def read_archive(path: Path) -> Archive:
 
 
 def write_archive(path: Path, archive: Archive) -> None:
-    """Uncompressed, since weights hardly shrink and unpacking would slow every start."""
+    """Write a model file, uncompressed: weights hardly shrink, and unpacking takes time."""
     contents = {_MANIFEST: archive.manifest.to_json().encode(), _SVM: archive.svm}
     for names, graphs in zip(_network_members(archive.manifest), archive.networks, strict=True):
         contents.update(zip(names, filter(None, graphs), strict=True))
@@ -113,6 +117,7 @@ def _network_members(manifest: Manifest) -> list[list[str]]:
 
 
 def damaged(path: Path, cause: str) -> ModelFileError:
+    """Return the error to raise for a model file that cannot be used."""
     return ModelFileError(
         f"{path}: damaged, or not a model file ({cause}); copy or export it again"
     )

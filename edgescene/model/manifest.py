@@ -1,4 +1,4 @@
-"""manifest.json: everything about a model that is not weights."""
+"""The model file's manifest.json: everything about a model that is not weights."""
 
 import dataclasses
 import json
@@ -32,6 +32,8 @@ class Preprocessing:
 
 @dataclass(frozen=True)
 class NetworkEntry:
+    """One network of a model: where it came from, its input and what it can tell."""
+
     name: str
     origin: str  # of its weights
     preprocessing: Preprocessing
@@ -43,6 +45,8 @@ class NetworkEntry:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """A model's top-1 accuracy, from 0 to 1, and how it was measured."""
+
     top1: float
     pictures: int
     method: str
@@ -53,6 +57,8 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class Manifest:
+    """A model's labels, networks and descriptors. docs/model-file.md describes each field."""
+
     labels: tuple[str, ...]
     settings: dict[str, Setting]
     setting_votes: int  # how many of the best labels vote on indoor or outdoor

@@ -14,7 +14,7 @@ from edgescene.core.homography import MIRROR, QUARTER_TURNS, axes, full_frame_vi
 from edgescene.normalize.published import affine, baselines, tilt
 from edgescene.normalize.resample import upright_pixels
 
-_SQUARE = 0.03  # radians
+_SQUARE = 0.03  # radians within which an outline is parallel to the frame; set by eye
 _PROXY_SIDE = 320
 
 
@@ -27,6 +27,8 @@ class Use(Enum):
 
 
 class Candidates(NamedTuple):
+    """The views that a normalizer proposes for a frame, and what to do with them."""
+
     views: Matrix  # (count, 3, 3)
     use: Use
 
@@ -35,15 +37,15 @@ Normalizer = Callable[[Frame], Candidates]
 
 
 def _by_outline(frame: Frame, only_if_sure: bool) -> Candidates:
-    surround = border_of(frame)
-    if surround and not (only_if_sure and frame.is_reshaped):
-        if (inside := inside_bars(frame, surround)) is not None:
+    border = border_of(frame)
+    if border and not (only_if_sure and frame.is_reshaped):
+        if (inside := inside_bars(frame, border)) is not None:
             upright = inside if frame.orientation is None else inside @ frame.orientation
             return Candidates(upright[None], Use.LEVEL)
-        if not only_if_sure or may_hold_a_picture(frame, surround):
+        if not only_if_sure or may_hold_a_picture(frame, border):
             from edgescene.normalize.outline.view import outline_view  # OpenCV is slow to load
 
-            if (view := outline_view(frame, surround, only_if_sure)) is not None:
+            if (view := outline_view(frame, border, only_if_sure)) is not None:
                 return _turns_of(frame, view)
     return Candidates(full_frame_view(frame)[None], Use.LEVEL)
 
@@ -104,6 +106,11 @@ DEFAULT_NORMALIZER = "auto"
 
 
 def normalizer(name: str) -> Normalizer:
+    """Return the normalizer of a name: a function from a frame to its `Candidates`.
+
+    >>> normalizer("none")(Frame.from_rgb(np.zeros((480, 640, 3), np.uint8))).views.tolist()
+    [[[640.0, 0.0, 0.0], [0.0, 480.0, 0.0], [0.0, 0.0, 1.0]]]
+    """
     if name not in NORMALIZERS:
         raise ValueError(f"no normalizer is called {name!r}; choose from {', '.join(NORMALIZERS)}")
     return NORMALIZERS[name]

@@ -13,7 +13,8 @@ from edgescene.normalize import _resample
 
 # The shares of red and blue in luma.
 _LUMA_SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
-_LEAST_CONTRAST = 2.5  # deviation in levels of 255; shrinking leaves less than this of sensor noise
+# A standard deviation in levels of 255, set by eye: shrinking leaves less sensor noise than this.
+_LEAST_CONTRAST = 2.5
 
 
 def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
@@ -22,6 +23,10 @@ def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
     A view is the 3x3 matrix that takes the unit square to the stored frame, where pixel (x, y)
     covers x to x + 1 and y to y + 1. Shrinking averages over areas, and whatever lies outside the
     frame is black.
+
+    >>> frame = Frame.from_rgb(np.uint8([[0, 100, 200, 240]]))
+    >>> resample(frame, full_frame_view(frame), np.empty((3, 1, 2), np.float32))[0].round().tolist()
+    [[50.0, 220.0]]
     """
     if out.ndim != 3 or len(out) != 3 or out.size == 0:
         raise ValueError(f"out must have shape (3, height, width), not {out.shape}")
@@ -40,8 +45,9 @@ def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
 
 
 def resample_each(frame: Frame, views: Matrix, out: PlanarRgb) -> Iterator[PlanarRgb]:
-    """A picture for each view, valid until the next. A quarter turn or mirror image of the last
-    one resampled is only copied.
+    """Yield a picture for each of the views (count, 3, 3), valid until the next.
+
+    A quarter turn or mirror image of the last one resampled is only copied.
     """
     resampled = None
     for view in views:
@@ -54,7 +60,7 @@ def resample_each(frame: Frame, views: Matrix, out: PlanarRgb) -> Iterator[Plana
 
 
 def resample_grey(grey: Pixels, view: Matrix, size: int, outside: int = 0) -> NDArray[np.float32]:
-    """The same for a normalizer's own use: from (height, width) bytes to (size, size)."""
+    """Resample a view of grey bytes (height, width) to floats (size, size)."""
     out = np.empty((1, size, size), np.float32)
     pixels, view = np.ascontiguousarray(grey, np.uint8), np.ascontiguousarray(view, np.float64)
     _resample.resample_packed(pixels[..., None], False, outside, view, None, out)
@@ -62,14 +68,14 @@ def resample_grey(grey: Pixels, view: Matrix, size: int, outside: int = 0) -> ND
 
 
 def rendered(frame: Frame, view: Matrix, width: int, height: int) -> Pixels:
-    """A view as RGB bytes of shape (height, width, 3), for people to look at."""
+    """Render a view as RGB bytes of shape (height, width, 3), for people to look at."""
     planes = resample(frame, view, np.empty((3, height, width), np.float32))
     planes += 0.5
     return np.stack(list(planes.astype(np.uint8)), axis=-1)
 
 
 def upright_pixels(frame: Frame, longest: int) -> Pixels:
-    """The whole frame in its true shape, shrunk if it has a longer side than that."""
+    """Render the whole frame in its true shape, with no side longer than `longest`."""
     is_plain = frame.orientation is None and frame.lens is None and frame.coding.transfer == "sdr"
     if frame.format == "rgb" and is_plain:
         pixels = frame.planes[0]
@@ -80,10 +86,11 @@ def upright_pixels(frame: Frame, longest: int) -> Pixels:
 
 
 def fitted(width: float, height: float, longest: int) -> tuple[int, int]:
+    """Return a size in whole pixels, shrunk in proportion until no side exceeds `longest`."""
     scale = min(1, longest / max(width, height))
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def is_blank(picture: PlanarRgb) -> bool:
-    """Whether a resampled picture is one flat colour, as from a covered lens or in the dark."""
+    """Say whether a resampled picture is one flat colour, as from a covered lens."""
     return _resample.contrast(picture) < _LEAST_CONTRAST

@@ -1,1 +1,1 @@
-"""`edgescene run` as a service: its settings, and the outputs that feed other programs."""
+"""The outputs of `edgescene run` that feed other programs."""

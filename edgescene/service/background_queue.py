@@ -1,4 +1,4 @@
-"""Keeping a slow or dead output from holding up the camera."""
+"""A bounded queue with a worker thread, so that a slow output cannot hold up the camera."""
 
 import logging
 import threading
@@ -19,10 +19,10 @@ class BackgroundQueue(Generic[Item]):
     """
 
     def __init__(self, name: str | None, deliver: Callable[[Item], object], limit: int) -> None:
-        """Troubles are logged under `name`, once each time that they begin."""
+        """Log failures under `name`, once each time that they begin."""
         self._name, self._deliver = name, deliver
         self._waiting: deque[Item] = deque(maxlen=limit)
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._closing = self._is_dropping = False
         self._delivered = 0
         self.failure: Exception | None = None
@@ -30,31 +30,32 @@ class BackgroundQueue(Generic[Item]):
         self._thread.start()
 
     def put(self, item: Item) -> None:
-        with self._news:
+        """Add an item without waiting."""
+        with self._changed:
             is_full = len(self._waiting) == self._waiting.maxlen
             self._waiting.append(item)
-            self._news.notify()
+            self._changed.notify()
         if is_full and not self._is_dropping and self._name:
             self._is_dropping = True
             log.warning("%s cannot keep up, so it misses the oldest events", self._name)
 
-    def close(self, timeouts: float = 2.0) -> None:
-        """Waits for what is left, as long as one item in `timeouts` seconds gets through."""
-        with self._news:
+    def close(self, timeout: float = 2.0) -> None:
+        """Wait for what is left, as long as one item in `timeout` seconds gets through."""
+        with self._changed:
             self._closing = True
-            self._news.notify()
+            self._changed.notify()
         delivered = None
         while self._thread.is_alive() and delivered != self._delivered:
             delivered = self._delivered
-            self._thread.join(timeouts)
+            self._thread.join(timeout)
         if self._waiting and self._name:
             log.warning("%s was too slow for the last %d events", self._name, len(self._waiting))
 
     def _work(self) -> None:
         while True:
-            with self._news:
+            with self._changed:
                 self._is_dropping = self._is_dropping and bool(self._waiting)
-                self._news.wait_for(lambda: self._waiting or self._closing)
+                self._changed.wait_for(lambda: self._waiting or self._closing)
                 if not self._waiting:
                     return
                 item = self._waiting.popleft()

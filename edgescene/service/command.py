@@ -16,7 +16,10 @@ _OURS_ONLY = ("EDGESCENE_MQTT_PASSWORD", "EDGESCENE_PREVIEW_TOKEN", "NOTIFY_SOCK
 def run_command(
     command: str, event: Record, snapshot: Path | None, limit: float = _LONGEST_RUN
 ) -> None:
-    """The shell gets the line just as the user wrote it, with nothing of the event put in."""
+    """Run a shell command with the event in its environment, or raise `OutputError`.
+
+    The shell gets the line as the user wrote it, so a label is never run as code.
+    """
     environment = {name: value for name, value in os.environ.items() if name not in _OURS_ONLY}
     for name, value in (event | {"snapshot": snapshot}).items():
         environment[f"EDGESCENE_{name.upper()}"] = "" if value is None else str(value)

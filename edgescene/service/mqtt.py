@@ -1,4 +1,4 @@
-"""The scene on an MQTT broker, announced so that Home Assistant finds it."""
+"""Publishing the scene to an MQTT broker, with Home Assistant's discovery messages."""
 
 import json
 import logging
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _REFRESH = 30  # seconds between repeats of the state, by which Home Assistant knows that it holds
+_KEEP_ALIVE_TIMEOUT = 0x8D  # MQTT's reason code
 _SENSORS: dict[str, dict[str, object]] = {
     "scene": {"value_template": "{{ value_json.label }}", "icon": "mdi:image-search"},
     "setting": {"value_template": "{{ value_json.setting }}", "icon": "mdi:home-export-outline"},
@@ -42,13 +43,16 @@ _SENSORS: dict[str, dict[str, object]] = {
 
 
 class Mqtt:
-    """Nothing is queued while the broker is away: on its return it gets the present state."""
+    """A sink that publishes the scene to a broker, and reconnects by itself.
+
+    Nothing is queued while the broker is away: on its return it gets the present state.
+    """
 
     def __init__(self, url: str, name: str, authority: Path | None = None) -> None:
         self._broker, self._name = without_secrets(url), name
         self._topic = f"edgescene/{for_file_name(name)}"
         self._latest: Reading | None = None
-        self._sent, self._troubles, self._lock = 0.0, set[str](), threading.Lock()
+        self._sent, self._warnings, self._lock = 0.0, set[str](), threading.Lock()
         self._is_refused = False
 
         client = self._client = Client(CallbackAPIVersion.VERSION2)
@@ -85,11 +89,13 @@ class Mqtt:
         client.loop_start()
 
     def publish(self, reading: Reading) -> None:
+        """Send the state if it has changed, or is due to be repeated."""
         self._latest = reading
         if reading.changed or time.monotonic() - self._sent > _REFRESH:
             self._publish_state()
 
     def close(self) -> None:
+        """Mark the camera as offline, and disconnect."""
         with self._lock:
             self._latest = None
         with suppress(RuntimeError):  # it is not connected, and so its last will has said this
@@ -103,26 +109,26 @@ class Mqtt:
     ) -> None:
         self._is_refused = reason.is_failure
         if self._is_refused:
-            self._trouble(f"the login is refused ({reason}); check the user and password")
+            self._warn_once(f"the login is refused ({reason}); check the user and password")
             return
-        if self._troubles:
+        if self._warnings:
             log.warning("%s is back", self._broker)
-        self._troubles.clear()
+        self._warnings.clear()
         client.subscribe("homeassistant/status")
         self._announce()
 
     def _on_connect_fail(self, *_: object) -> None:
         error = sys.exception()  # paho does not pass it, but calls this while handling it
         assert isinstance(error, OSError)
-        self._trouble(connection_failure(error, "--mqtt-ca"))
+        self._warn_once(connection_failure(error, "--mqtt-ca"))
 
     def _on_disconnect(
         self, client: Client, _: object, flags: object, reason: Any, *rest: object
     ) -> None:
-        if reason == "Keep alive timeout":
-            self._trouble(TIMED_OUT)
+        if reason == _KEEP_ALIVE_TIMEOUT:
+            self._warn_once(TIMED_OUT)
         elif reason.is_failure and not self._is_refused:
-            self._trouble(connection_failure(ConnectionResetError(), "--mqtt-ca"))
+            self._warn_once(connection_failure(ConnectionResetError(), "--mqtt-ca"))
 
     def _on_message(self, client: Client, _: object, message: Any) -> None:
         if message.payload == b"online":  # Home Assistant has started again
@@ -164,8 +170,8 @@ class Mqtt:
                 f"{self._topic}/availability", reading.status if reading else "offline", retain=True
             )
 
-    def _trouble(self, what: str) -> None:
+    def _warn_once(self, message: str) -> None:
         """Each cause is given once in an outage."""
-        if what not in self._troubles:
-            log.warning("%s: %s (trying again until it answers)", self._broker, what)
-        self._troubles.add(what)
+        if message not in self._warnings:
+            log.warning("%s: %s (trying again until it answers)", self._broker, message)
+        self._warnings.add(message)

@@ -31,7 +31,7 @@ from edgescene.sources.images.encode import encode_jpeg
 log = logging.getLogger(__name__)
 
 _PAGE = Path(__file__).with_name("preview.html")
-_MOST_CLIENTS, _SHORTEST_TOKEN, _USUAL_PORT = 64, 8, 8765
+_MAX_CLIENTS, _SHORTEST_TOKEN, _DEFAULT_PORT = 64, 8, 8765
 _HEADERS = [
     ("Cache-Control", "no-store"),
     (
@@ -51,7 +51,10 @@ class _Reply(NamedTuple):
 
 
 class Preview:
-    """Pictures are made only when a browser asks for them, in the server's own threads."""
+    """A sink that serves the preview page, /state, /health and /metrics.
+
+    Pictures are made only when a browser asks for them, in the server's own threads.
+    """
 
     def __init__(self, model: Model, fps: float, address: str, token: str | None) -> None:
         self._model, self._token, self._status = model, token, Status(fps)
@@ -78,24 +81,22 @@ class Preview:
             self._answer,
             sockets=[listener],
             threads=2,
-            connection_limit=4 * _MOST_CLIENTS,  # beyond it they wait, and cannot be told why
+            connection_limit=4 * _MAX_CLIENTS,  # beyond it they wait, and cannot be told why
             channel_timeout=15,
             cleanup_interval=5,
             max_request_body_size=1024,
         )
         threading.Thread(target=self._server.run, daemon=True).start()
         shown = f"[{self._host}]" if ":" in self._host else self._host
-        log.info(
-            "the preview is at http://%s:%d/%s",
-            shown,
-            listener.getsockname()[1],
-            "?token=..." if token else "",
-        )
+        query = "?token=..." if token else ""
+        log.info("the preview is at http://%s:%d/%s", shown, listener.getsockname()[1], query)
 
     def publish(self, reading: Reading) -> None:
+        """Keep a reading for the next request."""
         self._status.publish(reading)
 
     def close(self) -> None:
+        """Stop the server."""
         self._server.trigger.pull_trigger(self._server.close)  # in the server's own thread
 
     def _answer(self, request: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
@@ -116,8 +117,8 @@ class Preview:
         if self._token and not hmac.compare_digest(given.encode(), self._token.encode()):
             return _Reply(401, b"Add ?token=... to the address.\n")
         is_monitor = request["PATH_INFO"] in ("/health", "/metrics")
-        if len(self._server.active_channels) > _MOST_CLIENTS and not is_monitor:
-            return _Reply(503, b"More than %d connections are open. Close some.\n" % _MOST_CLIENTS)
+        if len(self._server.active_channels) > _MAX_CLIENTS and not is_monitor:
+            return _Reply(503, b"More than %d connections are open. Close some.\n" % _MAX_CLIENTS)
         return None if request["REQUEST_METHOD"] in ("GET", "HEAD") else _Reply(405, b"Only GET.\n")
 
     def _is_ours(self, header: str) -> bool:
@@ -141,9 +142,9 @@ class Preview:
             case "/state":
                 return _Reply(200, json.dumps(self._status.summary()).encode(), "application/json")
             case "/health":
-                said = {"status": "online" if reading else "offline"}
+                health = {"status": "online" if reading else "offline"}
                 return _Reply(
-                    200 if reading else 503, json.dumps(said).encode(), "application/json"
+                    200 if reading else 503, json.dumps(health).encode(), "application/json"
                 )
             case "/metrics":
                 return _Reply(200, generate_latest(self._metrics), CONTENT_TYPE_LATEST)
@@ -166,7 +167,7 @@ def _host_and_port(address: str) -> tuple[str, int]:
         parts = urlsplit(f"//:{address}" if address.isdecimal() else f"//{address}")
         if parts.path:
             raise ValueError
-        return parts.hostname or "127.0.0.1", _USUAL_PORT if parts.port is None else parts.port
+        return parts.hostname or "127.0.0.1", _DEFAULT_PORT if parts.port is None else parts.port
     except ValueError:
         raise SettingsError(
             f"{address!r} is not an address to listen on; write HOST:PORT"

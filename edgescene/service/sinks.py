@@ -31,10 +31,12 @@ class OnChange:
         self._running = BackgroundQueue("--on-change", self._run, _WAITING_EVENTS)
 
     def publish(self, reading: Reading) -> None:
+        """Queue a reading if it is an event."""
         if reading.changed:
             self._saving.put(reading)
 
     def close(self) -> None:
+        """Wait for the queued snapshots and commands."""
         self._saving.close()
         self._running.close()
 

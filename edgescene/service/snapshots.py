@@ -1,4 +1,4 @@
-"""A picture of each new scene, within a limit on disk space."""
+"""Saving a picture of each new scene, within a limit on disk space."""
 
 import re
 from datetime import UTC
@@ -10,7 +10,7 @@ from edgescene.errors import OutputError
 from edgescene.normalize.resample import upright_pixels
 from edgescene.overwrite import Guard
 from edgescene.sources.images.encode import encode_jpeg
-from edgescene.util.atomic import cannot_write, replacing
+from edgescene.util.atomic import cannot_write, make_folder, replacing
 from edgescene.util.escape import for_file_name
 
 _OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
@@ -18,18 +18,19 @@ _LONGEST_SIDE = 1280
 
 
 class Snapshots:
-    """The oldest make way for new ones. Other files in the folder are never touched."""
+    """A folder of snapshots, in which the oldest make way. Other files are never touched."""
 
     def __init__(self, folder: Path, megabytes: float, mount: Mount) -> None:
         self._folder, self._limit, self._mount = folder.absolute(), megabytes * 1e6, mount
+        make_folder(folder)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            ours = sorted(each for each in self._folder.iterdir() if _OURS.fullmatch(each.name))
-            self._sizes = {each: each.stat().st_size for each in ours}
+            ours = sorted(path for path in self._folder.iterdir() if _OURS.fullmatch(path.name))
+            self._sizes = {path: path.stat().st_size for path in ours}
         except OSError as error:
             raise cannot_write(folder, error) from error
 
     def save(self, reading: Reading) -> Path | None:
+        """Save a reading's frame and return the path, or None if the source is offline."""
         if reading.frame is None or reading.label is None:
             return None
         content = encode_jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)

@@ -1,4 +1,4 @@
-"""What the preview and the metrics know of the loop."""
+"""The live loop's state and counters, for the preview and the metrics."""
 
 import time
 from collections import Counter, deque
@@ -14,7 +14,7 @@ from edgescene.sources.live.reconnect import DEFAULT_TIMEOUTS
 
 
 class Status:
-    """The loop's thread writes it, and the server's threads read it."""
+    """The latest reading, events and counts. The loop writes them and the server reads them."""
 
     def __init__(self, fps: float) -> None:
         self._latest: tuple[Reading, float] | None = None
@@ -24,6 +24,7 @@ class Status:
         self._rate, self._age = Rate(), 0.0
 
     def publish(self, reading: Reading) -> None:
+        """Count a reading, and keep it as the latest."""
         last = self._latest and self._latest[0].prediction
         self._latest = reading, time.monotonic()
         if reading.changed:
@@ -35,22 +36,20 @@ class Status:
             self._age = time.monotonic() - reading.frame.time
 
     def current(self) -> Reading | None:
-        """None while the source is lost, and also if the loop itself has stopped turning."""
+        """Return the latest reading, or None if the source is lost or the loop has stalled."""
         if self._latest is None or time.monotonic() - self._latest[1] > self._stale_after:
             return None
         return self._latest[0] if self._latest[0].frame else None
 
     def summary(self) -> dict[str, Any]:
+        """Return the content of /state."""
         reading = self.current()
-        now = (
-            frame_record(reading) | {"fps": round(self._rate.value(), 1)}
-            if reading
-            else {"status": "offline"}
-        )
+        fps = round(self._rate.value(), 1)
+        now = frame_record(reading) | {"fps": fps} if reading else {"status": "offline"}
         return now | {"events": list(self._events.copy())}
 
     def collect(self) -> Iterator[Metric]:
-        """For prometheus_client."""
+        """Yield the metrics, as prometheus_client asks of a collector."""
         reading = self.current()
         yield GaugeMetricFamily(
             "edgescene_online", "Whether frames are coming.", int(bool(reading))

@@ -1,4 +1,4 @@
-"""Telling systemd that the loop still turns (sd_notify)."""
+"""Telling systemd that the live loop is still running (sd_notify)."""
 
 import logging
 import os
@@ -11,6 +11,8 @@ log = logging.getLogger(__name__)
 
 
 class Watchdog:
+    """A sink that resets systemd's watchdog timer."""
+
     def __init__(self, address: str, fps: float) -> None:
         self._address = "\0" + address[1:] if address.startswith("@") else address
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
@@ -21,6 +23,7 @@ class Watchdog:
         self._timeout = max(int(os.environ.get("WATCHDOG_USEC", 0)), round(3e6 / fps))
 
     def publish(self, reading: Reading) -> None:
+        """Report the status, at most once a second."""
         if self._sent is None and "WATCHDOG_USEC" in os.environ:
             self._send(f"WATCHDOG_USEC={self._timeout}")
         if self._sent is None or time.monotonic() - self._sent > 1:
@@ -28,6 +31,7 @@ class Watchdog:
             self._send(f"READY=1\nWATCHDOG=1\nSTATUS={reading.status}")
 
     def close(self) -> None:
+        """Report that the service is stopping."""
         self._send("STOPPING=1")
         self._socket.close()
 

@@ -1,4 +1,4 @@
-"""Output files appear whole or not at all."""
+"""Writing output files atomically, so that they appear whole or not at all."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from edgescene.errors import OutputError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` if the block ends without an error.
+    """Yield a temporary file that replaces `path` if the block ends without an error.
 
     The draft is created on entry, so a place that cannot be written fails before the work starts.
     """
@@ -44,5 +44,5 @@ def make_folder(path: Path) -> None:
 
 
 def cannot_write(path: Path, error: OSError) -> OutputError:
-    """The error to raise for a failed write."""
+    """Return the error to raise for a failed write."""
     return OutputError(f"cannot write {path}: {error.strerror or error}; choose another place")

@@ -1,4 +1,4 @@
-"""Work that is kept between runs, by a hash of everything that it depends on, code included."""
+"""A disk cache whose keys are hashes of all that a result depends on, the code included."""
 
 import functools
 import hashlib
@@ -14,7 +14,7 @@ from pathlib import Path
 
 log = logging.getLogger(__name__)
 
-_LARGEST = 4 * 2**30  # bytes
+_MAX_BYTES = 4 * 2**30  # bytes
 _KEY = re.compile(r"[0-9a-f]{64}")
 # Those that decode pictures, compute features or convert networks, under each name they go by.
 _LIBRARIES = (
@@ -31,9 +31,9 @@ def _installed_code() -> str:
         if path.suffix in (".py", ".so", ".pyd"):
             digest.update(bytes(path.relative_to(package)) + path.read_bytes())
     versions = [
-        (name, each.version)
+        (name, installed.version)
         for name in _LIBRARIES.split()
-        for each in importlib.metadata.distributions(name=name)
+        for installed in importlib.metadata.distributions(name=name)
     ]
     digest.update(repr((versions, platform.machine(), platform.python_version())).encode())
     return digest.hexdigest()
@@ -45,30 +45,30 @@ _CODE = _installed_code()
 
 
 def cache_folder() -> Path:
-    """Where the cache and downloaded files lie."""
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "edgescene")
-    return Path(os.environ.get("EDGESCENE_CACHE") or usual)
+    """Return the folder of the cache and of downloaded files."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "edgescene")
+    return Path(os.environ.get("EDGESCENE_CACHE") or default)
 
 
 def key_of(*parts: object) -> str:
-    """A key that changes with the `repr` of any part, and with the installed code."""
+    """Return a key that changes with the `repr` of any part, and with the installed code."""
     return hashlib.sha256(repr((_CODE, parts)).encode("utf-8", "backslashreplace")).hexdigest()
 
 
 def code_of(function: Callable[..., object]) -> object:
-    """A part for `key_of` that stands for a function which may come from outside this package."""
+    """Return a part for `key_of` that identifies a function, even one from another package."""
     if not (inspect.isfunction(function) and os.path.isfile(function.__code__.co_filename)):
-        return os.urandom(16)  # there is no telling what it does, so nothing is recalled
+        return os.urandom(16)  # there is no telling what it does, so the key matches nothing
     code = function.__code__
     return code.co_qualname, code.co_code, Path(code.co_filename).read_bytes()
 
 
 def get(key: str) -> bytes | None:
-    """What was remembered. None also for an entry that was cut short, as its checksum shows."""
+    """Return the entry under a key, or None if it is missing or fails its checksum."""
     saved = b""
     try:
-        saved = (place := _place(key)).read_bytes()
-        os.utime(place)
+        saved = (path := _path(key)).read_bytes()
+        os.utime(path)
     except FileNotFoundError:
         pass
     except OSError as error:
@@ -79,19 +79,19 @@ def get(key: str) -> bytes | None:
 def put(key: str, content: bytes) -> None:
     """Keep `content` for later runs. A full or read-only disk costs only time, and a warning."""
     try:
-        (place := _place(key)).parent.mkdir(0o700, parents=True, exist_ok=True)
-        place.write_bytes(_checksum(content) + content)
+        (path := _path(key)).parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.write_bytes(_checksum(content) + content)
     except OSError as error:
         _warn_once(cache_folder(), error.strerror)
 
 
 def forget_oldest() -> None:
     """Delete the entries that were used longest ago, until the rest fit."""
-    room = _LARGEST
+    room = _MAX_BYTES
     try:
         # EDGESCENE_CACHE may name a folder in which the user has a `work` of their own.
-        ours = [each for each in _place("any").parent.iterdir() if _KEY.fullmatch(each.name)]
-        entries = [(each.stat(), each) for each in ours]
+        paths = _path("any").parent.iterdir()
+        entries = [(path.stat(), path) for path in paths if _KEY.fullmatch(path.name)]
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             if (room := room - status.st_size) < 0:
                 path.unlink()
@@ -111,7 +111,7 @@ def _warn_once(folder: Path, cause: str | None) -> None:
     )
 
 
-def _place(key: str) -> Path:
+def _path(key: str) -> Path:
     return cache_folder() / "work" / key
 
 

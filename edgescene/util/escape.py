@@ -1,4 +1,4 @@
-"""Names from users stay text, whatever reads them next."""
+"""Escaping labels and file names for terminals, spreadsheets and paths."""
 
 import re
 
@@ -7,15 +7,19 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def for_terminal(text: str) -> str:
-    """One line that cannot move the cursor or change colours."""
+    """Escape text to one line that cannot move the cursor or change colours."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def for_spreadsheet(text: str) -> str:
-    """A cell that is never run as a formula."""
+    """Escape a cell so that it is never run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def for_file_name(text: str) -> str:
-    """Also safe as one level of an MQTT topic."""
+    """Reduce text to what is safe in a file name, or as one level of an MQTT topic.
+
+    >>> for_file_name("../living room")
+    '_living_room'
+    """
     return re.sub(r"[^\w-]+", "_", text)[:40]

@@ -23,9 +23,11 @@ def open_file(path: Path) -> BufferedReader:
 
 
 def sha256_of(path: Path) -> bytes:
+    """Return the SHA-256 digest of a file, or raise `InputError`."""
     with open_file(path) as file:
         return hashlib.file_digest(file, "sha256").digest()
 
 
 def unreadable(path: Path, error: OSError) -> InputError:
+    """Return the error to raise for a failed read."""
     return InputError(f"{path}: {error.strerror}; check the path and its permissions")

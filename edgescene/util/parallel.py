@@ -1,4 +1,4 @@
-"""Work side by side, with results in order."""
+"""Parallel maps that keep their order and use bounded memory."""
 
 import os
 from collections import deque
@@ -11,19 +11,22 @@ Result = TypeVar("Result", covariant=True)
 
 
 class Pending(Protocol[Result]):
-    def result(self) -> Result: ...
+    """A future, from a thread pool, a process pool or Dask."""
+
+    def result(self) -> Result:
+        """Wait for the result and return it."""
 
 
 def cores() -> int:
-    """That this process may use."""
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(started: Iterable[Pending[Result]], ahead: int) -> Iterator[Result]:
-    """Takes no more than `ahead` beyond the one that is waited for, so memory stays bounded."""
+    """Yield futures' results in order, starting at most `ahead` beyond the one awaited."""
     waiting: deque[Pending[Result]] = deque()
-    for each in started:
-        waiting.append(each)
+    for future in started:
+        waiting.append(future)
         if len(waiting) > ahead:
             yield waiting.popleft().result()
     while waiting:
@@ -33,7 +36,7 @@ def in_order(started: Iterable[Pending[Result]], ahead: int) -> Iterator[Result]
 def threaded(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
 ) -> Generator[Result, None, None]:
-    """Closing it drops the work that has not begun, and waits for the rest."""
+    """Map `work` over `items` in threads. Closing the generator cancels what has not begun."""
     if threads == 1:
         yield from map(work, items)
         return

@@ -10,6 +10,7 @@ _LARGEST = 64_000_000  # bytes: half a million rows of labels
 
 
 def read_text(path: Path) -> str:
+    """Read a file as UTF-8, or as UTF-16 or UTF-32 if its first bytes show that."""
     with open_file(path) as file:
         content = file.read(_LARGEST + 1)
     if len(content) > _LARGEST:

@@ -77,9 +77,9 @@ def test_hog_is_that_of_scikit_image(grey):
 
 @pytest.mark.parametrize("grey", GREYS)
 def test_sift_is_like_that_of_opencv(grey):
-    vectors, places = sift.sift(grey)
+    vectors, positions = sift.sift(grey)
     # Its cells are 1.5 sizes wide, and its directions run the other way round.
-    points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (places * 256 - 0.5).tolist()]
+    points = [cv2.KeyPoint(x, y, 4 / 1.5, 0) for x, y in (positions * 256 - 0.5).tolist()]
     theirs = cv2.SIFT_create(sigma=0.5).compute(grey, points)[1].reshape(-1, 16, 8)
     cosines = (unit(vectors**2) * unit(theirs[..., -np.arange(8)].reshape(-1, 128))).sum(axis=1)
     assert np.median(cosines) > 0.98
@@ -129,7 +129,7 @@ def test_moment_invariants_survive_an_affine_change_but_tell_shapes_apart(seed):
 @pytest.mark.parametrize("radius", [3, 6, 12])
 def test_surf_finds_a_blob_first(radius):
     disc = np.uint8(200 * np.exp(-((X - 100) ** 2 + (Y - 60) ** 2) / (2 * radius**2)))
-    np.testing.assert_allclose(surf.surf(disc).places[0] * 256, (100.5, 60.5), atol=1)
+    np.testing.assert_allclose(surf.surf(disc).positions[0] * 256, (100.5, 60.5), atol=1)
 
 
 def test_surf_matches_a_turned_picture_only_if_not_upright():
@@ -138,8 +138,8 @@ def test_surf_matches_a_turned_picture_only_if_not_upright():
 
     def matched(upright):
         before, after = surf.surf(GREYS[0], upright), surf.surf(turned, upright)
-        found = after.places[(before.vectors @ after.vectors.T).argmax(axis=1)] * 256
-        expected = before.places * 256 @ turn[:, :2].T + turn[:, 2]
+        found = after.positions[(before.vectors @ after.vectors.T).argmax(axis=1)] * 256
+        expected = before.positions * 256 @ turn[:, :2].T + turn[:, 2]
         return np.sum(np.linalg.norm(found - expected, axis=1) < 4)
 
     assert matched(upright=True) < 15 < 40 < matched(upright=False)

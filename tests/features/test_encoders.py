@@ -26,7 +26,7 @@ def dense(words, values, count):
 def in_cells(patches):
     """Which patches lie in each of the 21 cells."""
     for across in (1, 2, 4):
-        x, y = (patches.places * across).astype(int).T
+        x, y = (patches.positions * across).astype(int).T
         yield from (y * across + x == cell for cell in range(across**2))
 
 

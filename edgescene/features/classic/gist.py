@@ -18,23 +18,25 @@ _BLUR = 1.06  # there; it halves what makes four waves across the picture
 
 
 def gist(grey: Pixels) -> Features:
-    """512 values, by scale, orientation, row and column."""
+    """Return a grey square's GIST: 512 values, by scale, orientation, row and column."""
     padded = np.pad(whitened(checked(grey)), MARGIN, "symmetric")
     spectrum, blocks = spectrum_of(padded), []
     for bank, side in zip(_banks(), _SIDES, strict=True):
-        blocks += [_averaging(side) @ each @ _averaging(side).T for each in bank.moduli(spectrum)]
+        blocks += [
+            _averaging(side) @ response @ _averaging(side).T for response in bank.moduli(spectrum)
+        ]
     return floats(blocks).ravel()
 
 
 def whitened(grey: Pixels) -> Features:
-    """The logarithm, less its local mean and over its local contrast."""
+    """Return the picture's logarithm, less its local mean and over its local contrast."""
     detail = floats(cv2.LUT(grey, np.log1p(np.arange(256, dtype=np.float32))))
     detail -= _blurred(detail)
     return floats(detail / (np.sqrt(_blurred(detail * detail)) + 0.2))
 
 
 def transfers(scale: int) -> NDArray[np.float64]:
-    """Of one scale's eight filters: Gaussians in the radius and the angle of a frequency."""
+    """Return one scale's eight filters: Gaussians in the radius and angle of a frequency."""
     plane = np.fft.fftfreq(PADDED) + 1j * np.fft.fftfreq(PADDED)[:, None]
     angles = np.angle(plane * np.exp(1j * np.pi / 8 * np.arange(8))[:, None, None])
     radii = np.abs(plane) / (0.3 / 1.85**scale)

@@ -10,10 +10,10 @@ from edgescene.features.patches import Patches, on_grid, unit
 
 
 def hog(grey: Pixels) -> Patches:
-    """36 values for each 16x16 patch, every 8 pixels: 2x2 cells of 9 orientations."""
+    """Return HOG vectors (961, 36): 16x16 patches every 8 pixels, in 2x2 cells of 9 bins."""
     roots = np.sqrt(checked(grey), dtype=np.float32)
     dx, dy = (floats(cv2.Sobel(roots, -1, x, 1 - x, ksize=1)) for x in (1, 0))
     cells = np.zeros((SIZE // 8, SIZE // 8, 9), np.float32)
     _texture.hog_cells(dx, dy, np.empty(SIZE, np.float32), np.empty(SIZE, np.intc), cells)
-    vectors, places = on_grid(cells, 2, 1)
-    return Patches(unit(np.minimum(unit(vectors), np.float32(0.2))), places)
+    vectors, positions = on_grid(cells, 2, 1)
+    return Patches(unit(np.minimum(unit(vectors), np.float32(0.2))), positions)

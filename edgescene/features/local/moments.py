@@ -17,14 +17,14 @@ _TURNS = np.array([3, 2, 4, 1])  # p - q of c30, c31, c40 and c32
 
 
 def moments(grey: Pixels) -> Patches:
-    """17 values for each 16x16 patch, every 8 pixels."""
-    vectors, places = on_grid(floats(checked(grey))[..., None], 16, 8)
+    """Return moment invariants (961, 17), of 16x16 patches every 8 pixels."""
+    vectors, positions = on_grid(floats(checked(grey))[..., None], 16, 8)
     # Counted from black, the moments would mostly be those of a plain square.
-    return Patches(invariants(vectors - vectors.min(axis=1, keepdims=True) + 1), places)
+    return Patches(invariants(vectors - vectors.min(axis=1, keepdims=True) + 1), positions)
 
 
 def invariants(masses: Features) -> Features:
-    """From (count, 256) masses. Roots bring the values to one order, and so to like sizes."""
+    """Compute invariants (count, 17) of masses (count, 256). Roots bring them to like sizes."""
     if masses.shape[1:] != (256,):
         raise ValueError(f"give rows of 16x16 masses, not shape {masses.shape}")
     totals = masses.sum(axis=1)

@@ -1,5 +1,7 @@
-"""The scattering transform (Bruna and Mallat, 2013): the strength of Morlet wavelets' responses,
-and of their responses to that, each averaged over 8 pixels.
+"""The scattering transform (Bruna and Mallat, 2013).
+
+It is the modulus of Morlet wavelets' responses, and of their responses to that, each averaged over
+8 pixels.
 """
 
 from functools import cache
@@ -15,27 +17,27 @@ from edgescene.features.patches import Patches, on_grid, unit
 SCALES, ORIENTATIONS = 3, 4
 _MARGIN = 16
 _PADDED = SIZE + 2 * _MARGIN
-_FAINT = 4
+_FAINT = 4  # a patch's norm, below which it is mostly noise; set by eye
 
 
 def scattering(grey: Pixels) -> Patches:
-    """For each 16x16 patch, every 8 pixels: the first order in 2x2 cells, and the second."""
-    first, second = (np.sqrt(np.maximum(each, 0)) for each in coefficients(grey))
-    cells, places = on_grid(first, 2, 1)
+    """Return vectors (961, 96), of 16x16 patches: the first order in 2x2 cells, and the second."""
+    first, second = (np.sqrt(np.maximum(order, 0)) for order in coefficients(grey))
+    cells, positions = on_grid(first, 2, 1)
     whole = (second[:-1, :-1] + second[:-1, 1:] + second[1:, :-1] + second[1:, 1:]) / 2
-    return Patches(unit(np.hstack([cells, whole.reshape(len(cells), -1)]), _FAINT), places)
+    return Patches(unit(np.hstack([cells, whole.reshape(len(cells), -1)]), _FAINT), positions)
 
 
 def coefficients(grey: Pixels) -> tuple[Features, Features]:
-    """Of the first order, (32, 32, 12), and of the second, (32, 32, 48)."""
+    """Return the coefficients of the first order (32, 32, 12) and the second (32, 32, 48)."""
     padded = np.pad(checked(grey), _MARGIN, "reflect")
     spectrum, first, second = spectrum_of(floats(padded)), [], []
     for scale in range(SCALES):
         for strength in _bank(scale, 0).moduli(spectrum):
             first.append(_averaged(strength))
-            coarser = [_bank(each, scale) for each in range(scale + 1, SCALES)]
+            coarser = [_bank(other, scale) for other in range(scale + 1, SCALES)]
             inner = spectrum_of(strength) if coarser else spectrum
-            second += [_averaged(each) for bank in coarser for each in bank.moduli(inner)]
+            second += [_averaged(u) for bank in coarser for u in bank.moduli(inner)]
     return np.stack(first, axis=-1), np.stack(second, axis=-1)
 
 
@@ -47,9 +49,9 @@ def _bank(scale: int, halvings: int) -> Bank:
     envelope = np.outer(*[_bell(size, 0.8 * octave, 0)] * 2)
     waves = [
         np.outer(
-            *(_bell(size, 0.8 * octave, 0.375 / octave * part(each)) for part in (np.cos, np.sin))
+            *(_bell(size, 0.8 * octave, 0.375 / octave * part(angle)) for part in (np.cos, np.sin))
         )
-        for each in angles
+        for angle in angles
     ]
     transfers = [wave - envelope * wave[0, 0] / envelope[0, 0] for wave in waves]  # of zero mean
     return Bank(np.array(transfers), _PADDED >> scale)

@@ -17,7 +17,7 @@ _WINDOW = floats(np.exp(-((np.arange(20) - 9.5) ** 2) / (2 * 3.3**2)))
 
 
 def surf(grey: Pixels, upright: bool = True) -> Patches:
-    """64 values for each of the strongest blobs.
+    """Return SURF vectors (count, 64) of up to 500 blobs, the strongest first.
 
     Unless `upright`, each patch is turned to its own main direction, which suits matching two
     pictures but loses what is level and what is plumb in a scene.

@@ -1,4 +1,4 @@
-"""Where a picture ends and its surround begins.
+"""Where a picture ends and its border begins.
 
 A sheared picture can be a few pixels thin and thousands long. So it is first found roughly, and
 then looked at closely through the affine view that makes it round, where noise averages out along
@@ -19,54 +19,58 @@ from edgescene.core.frame import Frame
 from edgescene.core.homography import crop_view, transform_points
 from edgescene.normalize.resample import resample_grey
 
-SIZE = 112  # of the close look
+# The numbers in this file were set by eye. The thresholds grow with the border's noise, by a few
+# standard deviations of what is left of it after averaging.
+SIZE = 112  # of the close-up
 _MARGIN = 1.12
-_FAINTEST = 3.0  # levels from the surround; ringing stays below this once it is averaged
+_FAINTEST = 3.0  # levels from the border; ringing stays below this once it is averaged
 _ROUGH_PIXELS = 20_000
 
 
 class Silhouette(NamedTuple):
-    """Coordinates are pixels of the close look."""
+    """What stands out from the border. Coordinates are pixels of the close-up."""
 
     to_frame: Matrix
-    contrast: NDArray[np.float32]  # (SIZE, SIZE), distance from the surround's level
+    contrast: NDArray[np.float32]  # (SIZE, SIZE), distance from the border's level
     points: NDArray[np.float32]  # (count, 2), on the boundary
     hull: NDArray[np.float32]  # (corners, 2), of those points, clockwise on the screen
-    fill: float  # the share of the hull that stands out from the surround
+    fill: float  # the share of the hull that stands out from the border
 
     def light(self) -> Pixels:
+        """Return the contrast as bytes of shape (SIZE, SIZE)."""
         return np.asarray((self.contrast + 0.5).astype(np.uint8))
 
     def solid(self) -> Pixels:
-        """The hull, filled, as pixels of shape (SIZE, SIZE, 1)."""
+        """Return the hull, filled, as pixels of shape (SIZE, SIZE, 1)."""
         pixels = np.zeros((SIZE, SIZE, 1), np.uint8)
         sixteenths = ((self.hull - 0.5) * 16).round().astype(np.int32)
         cv2.fillConvexPoly(pixels, sixteenths, (1,), shift=4)
         return pixels
 
 
-def silhouette(frame: Frame, surround: Border, least_fill: float = 0.0) -> Silhouette | None:
-    """None if nothing stands out, or if what does is scattered more thinly than `least_fill`."""
+def silhouette(frame: Frame, border: Border, least_fill: float = 0.0) -> Silhouette | None:
+    """Find what stands out from the border, or None if it fills less than `least_fill`."""
     plane = frame.planes[0]
     grey = np.asarray(cv2.extractChannel(plane, int(plane.shape[2] > 1)), np.uint8)
-    view = _rough_view(grey, surround, least_fill)
+    view = _rough_view(grey, border, least_fill)
     if view is None:
         return None
     to_frame = view @ np.diag([1 / SIZE, 1 / SIZE, 1])
-    look = resample_grey(grey, view, SIZE, round(surround.level))
+    close_up = resample_grey(grey, view, SIZE, round(border.level))
 
-    # Each pixel of the look averages so many of the frame's, and a blur may add to those.
+    # Each pixel of the close-up averages so many of the frame's, and a blur may add to those.
     averaged = max(abs(np.linalg.det(to_frame)), 1)
-    blur = min(surround.noise / math.sqrt(4 * math.pi * averaged) / 0.9, 2)
+    blur = min(border.noise / math.sqrt(4 * math.pi * averaged) / 0.9, 2)
     if blur > 0.4:
-        cv2.GaussianBlur(look, (0, 0), blur, look)
+        cv2.GaussianBlur(close_up, (0, 0), blur, close_up)
         averaged *= 4 * math.pi * blur**2
     # The level was judged from a few hundred pixels, so noise leaves it a little uncertain too.
-    threshold = max(_FAINTEST, surround.noise * (4.5 / math.sqrt(averaged) + 0.15))
-    return traced(to_frame, np.abs(look - np.float32(surround.level)), threshold)
+    threshold = max(_FAINTEST, border.noise * (4.5 / math.sqrt(averaged) + 0.15))
+    return traced(to_frame, np.abs(close_up - np.float32(border.level)), threshold)
 
 
 def traced(to_frame: Matrix, contrast: NDArray[np.float32], threshold: float) -> Silhouette | None:
+    """Trace the boundary of the contrast above a threshold, or return None if it is tiny."""
     points = np.empty((4 * SIZE, 2), np.float32)
     points = points[: _border.edge_points(contrast, threshold, points)]
     hull = np.asarray(cv2.convexHull(points), np.float32)[:, 0] if len(points) > 2 else points[:0]
@@ -76,24 +80,24 @@ def traced(to_frame: Matrix, contrast: NDArray[np.float32], threshold: float) ->
     return Silhouette(to_frame, contrast, points, hull, float(fill))
 
 
-def _rough_view(grey: Pixels, surround: Border, least_fill: float) -> Matrix | None:
+def _rough_view(grey: Pixels, border: Border, least_fill: float) -> Matrix | None:
     """The affine view in which all that stands out is round, with a margin about it."""
     height, width = grey.shape
-    cell = max(math.sqrt(grey.size / _ROUGH_PIXELS) // 2 * 2, surround.noise // 2.5, 1)
+    cell = max(math.sqrt(grey.size / _ROUGH_PIXELS) // 2 * 2, border.noise // 2.5, 1)
     cell = int(min(cell, 8, height / 8, width / 8)) or 1
     small = cv2.resize(
         grey[: height // cell * cell, : width // cell * cell],
         (width // cell, height // cell),
         interpolation=cv2.INTER_AREA,
     )
-    threshold = max(_FAINTEST, surround.noise * (3.5 / cell + 0.1))
-    plain = np.array([surround.level - threshold]), np.array([surround.level + threshold])
+    threshold = max(_FAINTEST, border.noise * (3.5 / cell + 0.1))
+    plain = np.array([border.level - threshold]), np.array([border.level + threshold])
     stands_out = cv2.bitwise_not(cv2.inRange(small, *plain))
-    if surround.noise > 1:
+    if border.noise > 1:
         # Lone cells are noise: keep those with two neighbours or more.
         stands_out[cv2.blur(stands_out, (3, 3)) < 80] = 0
     patches, _ = cv2.findContours(stands_out, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    sizes = [cv2.contourArea(each) + len(each) for each in patches]
+    sizes = [cv2.contourArea(patch) + len(patch) for patch in patches]
     if not sizes:
         return None
     least = 0.02 * max(sizes)

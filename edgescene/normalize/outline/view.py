@@ -11,6 +11,7 @@ from edgescene.normalize.outline.silhouette import Silhouette, silhouette, trace
 from edgescene.normalize.published.affine import solutions
 from edgescene.normalize.published.moments import Moments, as_views
 
+# All were set by eye; tests/normalize/test_outline.py has the cases that they must tell apart.
 _LEAST_STRAIGHTNESS = 0.4
 _PLAINLY_STRAIGHT = 0.8
 _BOLD = 0.3  # times the mean contrast
@@ -21,12 +22,12 @@ _SURE_BORDER = 0.85
 _SURE_THINNESS = 3.0
 
 
-def outline_view(frame: Frame, surround: Border, only_if_sure: bool) -> Matrix | None:
-    """The view that fills the square with the picture, turned by any number of quarters.
+def outline_view(frame: Frame, border: Border, only_if_sure: bool) -> Matrix | None:
+    """Find the view that fills the square with the picture, up to a quarter turn.
 
     If the outline is no quadrilateral, its moments stand in for the corners.
     """
-    shape = silhouette(frame, surround, _LEAST_FILL * only_if_sure)
+    shape = silhouette(frame, border, _LEAST_FILL * only_if_sure)
     if shape is None:
         return None
     sides = _straightest(shape, frame)
@@ -34,7 +35,7 @@ def outline_view(frame: Frame, surround: Border, only_if_sure: bool) -> Matrix |
         _is_sure(sides, frame) if only_if_sure else sides.straightness > _LEAST_STRAIGHTNESS
     ):
         return homography_from_corners(sides.corners)
-    if only_if_sure and not (surround.share > _SURE_BORDER and _is_sliver(shape)):
+    if only_if_sure and not (border.share > _SURE_BORDER and _is_sliver(shape)):
         return None
     return _by_moments(shape)
 
@@ -46,7 +47,7 @@ def _straightest(shape: Silhouette, frame: Frame) -> Quadrilateral | None:
         return faint
     bolder = traced(shape.to_frame, shape.contrast, _BOLD * float(shape.contrast.mean()))
     bold = bolder and quadrilateral(bolder, frame.width, frame.height)
-    return max(filter(None, (faint, bold)), key=lambda each: each.straightness, default=None)
+    return max(filter(None, (faint, bold)), key=lambda fit: fit.straightness, default=None)
 
 
 def _is_sure(sides: Quadrilateral, frame: Frame) -> bool:

@@ -9,31 +9,32 @@ from edgescene.normalize.published.moments import Moments, as_views, rotation
 
 
 def affine_matrices(frame: Frame) -> Matrix:
-    """The eight solutions, shape (8, 3, 3), each from stored pixels to normalized coordinates.
+    """Return the eight solutions (8, 3, 3), from stored pixels to normalized coordinates.
 
     There the brightness has zero mean, unit variance in x and y, no covariance and the largest
     possible (2, 2) moment. The first solution has the largest (2, 1) and then (1, 2) moment; three
     quarter turns of it follow, and then the mirror images of those four.
 
-    Any affine distortion of a picture on a black surround gives the same eight normalized pictures
+    Any affine distortion of a picture on a black border gives the same eight normalized pictures
     in the same order. A symmetric picture ties, and the order is then arbitrary.
     """
     return solutions(Moments.of_frame(frame))
 
 
 def solutions(moments: Moments) -> Matrix:
+    """Return the eight matrices of `affine_matrices`, from moments that are already measured."""
     linears = np.empty((8, 2, 2))
     _affine.solve(moments.central, linears)
     return moments.centring(linears)
 
 
 def affine_views(frame: Frame) -> Matrix:
-    """The first solution's four quarter turns. Their mirror images would show nothing new."""
+    """Return the first solution's four quarter turns. Mirror images show nothing new."""
     return as_views(affine_matrices(frame)[:4])
 
 
 def third_order(moments: Moments) -> Matrix:
-    """The 2x2 matrix that meets equation 9 of Wei, Phung and Bouzerdoum (ICIP 2014).
+    """Return the 2x2 matrix that meets equation 9 of Wei, Phung and Bouzerdoum (ICIP 2014).
 
     After it there is unit variance and no covariance, the (3, 0) and (1, 2) moments cancel, and
     neither the (2, 1) nor the (1, 2) moment is negative.
@@ -45,12 +46,12 @@ def third_order(moments: Moments) -> Matrix:
 
 
 def cancelling_angle(m: Matrix) -> float:
-    """The turn after which m[3, 0] + m[1, 2] is zero, and m[0, 3] + m[2, 1] is not negative."""
+    """Return the turn that makes m[3, 0] + m[1, 2] zero, with m[0, 3] + m[2, 1] >= 0."""
     return float(np.arctan2(m[3, 0] + m[1, 2], m[0, 3] + m[2, 1]))
 
 
 def icip_views(frame: Frame) -> Matrix:
-    """`third_order`, turned by less than 90° to the largest (2, 2) moment, in four turns."""
+    """Return four quarter turns of `third_order`, turned to the largest (2, 2) moment."""
     moments = Moments.of_frame(frame)
     linear = third_order(moments)
     m = moments.after(linear)

@@ -35,11 +35,11 @@ def pei_views(frame: Frame) -> Matrix:
 def rothe_views(frame: Frame) -> Matrix:
     """XYS: shear x until m30 = 0, shear y until there is no covariance, and scale."""
     moments = Moments.of_frame(frame)
-    return _views(moments, np.concatenate([_SIGNS @ each for each in _rothe(moments)]))
+    return _views(moments, np.concatenate([_SIGNS @ linear for linear in _rothe(moments)]))
 
 
 def dong_views(frame: Frame) -> Matrix:
-    """As Rothe's, with the signs that make m50 and m05 positive."""
+    """XYS as in `rothe_views`, with the signs that make m50 and m05 positive."""
     moments = Moments.of_frame(frame)
     linears = _rothe(moments)
     powers = np.linspace(-1, 1, _FIFTH_MOMENT_SIZE) ** 5
@@ -63,12 +63,8 @@ def zhang_views(frame: Frame) -> Matrix:
     for linear in pairs or _rothe(moments):
         linear = _unit_variance(moments, linear)
         m = moments.after(linear)
-        if (
-            min(
-                abs(m[2, 1]), abs(m[1, 2]), abs(np.linalg.det(linear)) / np.linalg.norm(linear) ** 2
-            )
-            > _NEGLIGIBLE
-        ):
+        conditioning = abs(np.linalg.det(linear)) / np.linalg.norm(linear) ** 2
+        if min(abs(m[2, 1]), abs(m[1, 2]), conditioning) > _NEGLIGIBLE:
             # The paper sets both to 1. Here one common factor makes the picture fit the view.
             scales = np.array([[m[1, 2]], [m[2, 1]]])
             linear = linear * scales / np.abs(scales).max()

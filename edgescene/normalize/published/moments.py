@@ -15,7 +15,9 @@ _WINDOW = crop_view(-REACH, -REACH, REACH, REACH)
 
 
 class Moments(NamedTuple):
-    """A pixel counts as a square, so even one has a spread. A black picture counts as evenly lit.
+    """The moments of a picture's brightness, up to the fourth order.
+
+    A pixel counts as a square, so even one has a variance. A black picture counts as evenly lit.
 
     Attributes:
         centroid: x and y, in pixels.
@@ -27,10 +29,12 @@ class Moments(NamedTuple):
 
     @classmethod
     def of_frame(cls, frame: Frame) -> Self:
+        """Measure a frame's stored pixels."""
         return cls.of_pixels(frame.planes[0], frame.format == "bgr", frame.black)
 
     @classmethod
     def of_pixels(cls, pixels: Pixels, blue_first: bool = False, black: int = 0) -> Self:
+        """Measure bytes of shape (height, width, channels), counting from level `black`."""
         central = np.empty((5, 5))
         centroid = _affine.measure(pixels, blue_first, black, central)
         if centroid is None:
@@ -38,17 +42,18 @@ class Moments(NamedTuple):
         return cls(centroid, central)
 
     def after(self, linear: Matrix) -> Matrix:
-        """The central moments of the picture after a 2x2 matrix: the thesis's Proposition 1."""
+        """Return the central moments after a 2x2 matrix, by the thesis's Proposition 1."""
         result = np.empty((5, 5))
         _affine.transform(self.central, np.asarray(linear, np.float64), result)
         return result
 
     def covariance(self) -> Matrix:
+        """Return the 2x2 covariance of x and y."""
         m = self.central
         return np.array([[m[2, 0], m[1, 1]], [m[1, 1], m[0, 2]]])
 
     def centring(self, linears: Matrix) -> Matrix:
-        """2x2 matrices (count, 2, 2) as 3x3 ones that first move the centroid to the origin."""
+        """Extend matrices (count, 2, 2) to 3x3 ones that first move the centroid to 0."""
         matrices = np.zeros((len(linears), 3, 3))
         matrices[:, :2, :2], matrices[:, :2, 2] = linears, -linears @ self.centroid
         matrices[:, 2, 2] = 1
@@ -56,10 +61,11 @@ class Moments(NamedTuple):
 
 
 def as_views(matrices: Matrix) -> Matrix:
-    """From matrices that take pixels to unit variance, to views."""
+    """Turn matrices that take pixels to unit variance into views."""
     return np.asarray(np.linalg.inv(matrices) @ _WINDOW, np.float64)
 
 
 def rotation(angle: float) -> Matrix:
+    """Return the 2x2 matrix of a turn by `angle` radians."""
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, -sin], [sin, cos]])

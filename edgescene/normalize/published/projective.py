@@ -24,9 +24,9 @@ _SKEW_PER_TILT = 0.8  # for a square: what t7 takes from m30 + m12
 
 
 def projective_views(frame: Frame, search: bool = False, iterations: int = ITERATIONS) -> Matrix:
-    """All eight: four quarter turns and their mirror images."""
+    """Return the normalized view's four quarter turns and their mirror images (8, 3, 3)."""
     stage_two = _searched if search else _solved
-    shape = silhouette(frame, _black_surround(frame))
+    shape = silhouette(frame, _black_border(frame))
     if shape is None:
         return as_views(affine_matrices(frame))
     matrix = _stage_one(shape, np.eye(3))
@@ -35,7 +35,7 @@ def projective_views(frame: Frame, search: bool = False, iterations: int = ITERA
     return np.asarray(shape.to_frame @ as_views(matrix) @ SYMMETRIES)
 
 
-def _black_surround(frame: Frame) -> Border:
+def _black_border(frame: Frame) -> Border:
     found = border_of(frame)
     if found and found.share > 0.6 and found.level < frame.black + found.noise + 2:
         return found  # with its noise

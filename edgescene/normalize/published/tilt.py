@@ -21,14 +21,15 @@ _FREE = ([0, 1, 2, 2], [1, 0, 0, 1])
 
 
 def tilt_views(frame: Frame) -> Matrix:
-    """Rank says nothing of quarter turns and mirrors, so all eight are candidates."""
+    """Return the view of lowest rank in all eight turns and mirror images, which rank ignores."""
     window = min(
-        _first_windows(frame), key=lambda each: _nuclear_norm(_seen(frame, each, _SIZES[0]))
+        _first_windows(frame),
+        key=lambda window: _nuclear_norm(_window_pixels(frame, window, _SIZES[0])),
     )
     for size in _SIZES:
         for _ in range(_OUTER_STEPS):
             change = np.zeros((3, 3))
-            change[_FREE] = _step(_seen(frame, window, size))
+            change[_FREE] = _step(_window_pixels(frame, window, size))
             window = window @ (np.eye(3) + change)
             if np.abs(change).max() < 2e-3:
                 break
@@ -40,10 +41,10 @@ def _first_windows(frame: Frame) -> list[Matrix]:
     moments = Moments.of_frame(frame)
     spread = np.linalg.cholesky(moments.covariance()) * REACH
     turns = [spread @ rotation(angle) for angle in np.radians(range(0, 90, 10))]
-    return [np.vstack([np.column_stack([each, moments.centroid]), (0, 0, 1)]) for each in turns]
+    return [np.vstack([np.column_stack([window, moments.centroid]), (0, 0, 1)]) for window in turns]
 
 
-def _seen(frame: Frame, window: Matrix, size: int) -> Matrix:
+def _window_pixels(frame: Frame, window: Matrix, size: int) -> Matrix:
     picture = np.empty((3, size, size), np.float32)
     grey = resample(frame, window @ _FROM_UNIT_SQUARE, picture).sum(axis=0, dtype=np.float64)
     return np.asarray(grey / (np.linalg.norm(grey) + 1e-9))

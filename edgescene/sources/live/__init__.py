@@ -26,12 +26,12 @@ _DEVICE, _PIPE = Timeouts(stuck=60), Timeouts(opening=math.inf)
 
 
 def camera(pace: Pace) -> LiveFeed:
-    """The Pi's camera module, or else a webcam."""
+    """Yield frames from the Pi's camera module, or else from a webcam."""
     return with_reconnect(Camera().feed, _checked(pace), "the camera", _DEVICE)
 
 
 def sample(pace: Pace) -> LiveFeed:
-    """A moving view of a built-in photograph."""
+    """Yield a moving view of a built-in photograph."""
     return sample_feed(_checked(pace))
 
 
@@ -43,7 +43,7 @@ def source(
     track: int | None = None,
     ca: str | os.PathLike[str] | None = None,
 ) -> LiveFeed:
-    """A camera's number or device file, a URL, a named pipe or a video file.
+    """Yield frames from a camera's number or device file, a URL, a named pipe or a video file.
 
     Args:
         video_fps: the frame rate of a raw video file, which has no timestamps.
@@ -85,13 +85,13 @@ def source(
 
 
 def is_video_file(address: str) -> bool:
-    """Whether a source is a file, or else a missing one, and so no camera, stream or pipe."""
+    """Say whether a source is a file, present or missing, and no camera, stream or pipe."""
     is_other = "://" in address or address.isdecimal() or os.path.exists(address)
     return os.path.isfile(address) or not is_other
 
 
 def uses_tls(address: str) -> bool:
-    """Whether a source has a certificate to check."""
+    """Say whether a source has a certificate to check."""
     return address.lower().startswith(("https://", "rtsps://", "rtmps://", "tls://"))
 
 

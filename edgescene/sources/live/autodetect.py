@@ -16,13 +16,13 @@ BOARD_NAME = Path("/sys/firmware/devicetree/base/model")
 
 
 class Camera:
-    """A camera module if there is one, else a webcam. A busy module is an error, not a reason."""
+    """The camera module if there is one, or else a webcam. A busy module is an error."""
 
     def __init__(self) -> None:
         self._has_module = False
 
     def feed(self) -> Feed:
-        """A module that has once worked is waited for. Another camera would show another place."""
+        """Open the camera. Once a module has worked, a webcam may not stand in for it."""
         try:
             with closing(picamera_feed()) as frames:
                 for frame in frames:
@@ -35,7 +35,7 @@ class Camera:
 
 
 def board_name() -> str:
-    """Such as "Raspberry Pi 5 Model B Rev 1.0". A PC has none."""
+    """Return a name such as "Raspberry Pi 5 Model B Rev 1.0", or an empty one on a PC."""
     return BOARD_NAME.read_text("ascii", "replace").strip("\0\n") if BOARD_NAME.exists() else ""
 
 

@@ -24,7 +24,11 @@ LiveFeed = Generator[Frame | Offline, None, None]
 
 
 def without_secrets(url: str) -> str:
-    """The URL less its user, password and query, for messages."""
+    """Remove a URL's user, password and query, for messages.
+
+    >>> without_secrets("rtsp://admin:secret@camera.local/live?token=1")
+    'rtsp://camera.local/live'
+    """
     bare = split_login(url)[0] if "://" in url else url.rpartition("@")[2]
     # What is left may be part of a password if it has an @, or a port that is no number.
     if "@" in bare or re.match(r"[\w+.-]+://[^/?#\[]*:\d*[^\d/?#]", bare):

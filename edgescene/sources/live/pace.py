@@ -18,7 +18,7 @@ class Pace:
     duration: float = math.inf
 
     def __post_init__(self) -> None:
-        if not all(isinstance(each, Real) for each in (self.fps, self.duration)):
+        if not all(isinstance(value, Real) for value in (self.fps, self.duration)):
             raise TypeError("fps and duration must be numbers")
         if not (0 < self.fps < math.inf and self.duration > 0):
             raise ValueError("fps and duration must be more than 0")
@@ -33,6 +33,7 @@ class Pace:
 
 
 def sleep_until(moment: float) -> None:
+    """Sleep until `time.monotonic()` reaches a moment."""
     time.sleep(max(0, moment - time.monotonic()))
 
 
@@ -43,8 +44,10 @@ class Rate:
         self._times: deque[float] = deque(maxlen=20)
 
     def tick(self) -> None:
+        """Count one occurrence, now."""
         self._times.append(time.monotonic())
 
     def value(self) -> float:
+        """Return the rate over the last 20 occurrences."""
         times = self._times.copy()
         return (len(times) - 1) / (times[-1] - times[0] + 1e-9) if times else 0.0

@@ -1,7 +1,9 @@
 """A Raspberry Pi camera module, through picamera2."""
 
+import errno
 import logging
 import math
+import os
 from typing import Any
 
 from edgescene.core.frame import Frame, YuvStandard
@@ -20,6 +22,7 @@ class NoCameraModuleError(CameraError):
 
 
 def picamera_feed() -> Feed:
+    """Yield YUV420 frames, 640 pixels wide, of the first camera module's whole view."""
     camera = _open()
     try:
         camera.configure(_configuration(camera))
@@ -51,7 +54,7 @@ def picamera_feed() -> Feed:
 
 
 def full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any] | None:
-    """The smallest sensor mode that sees all there is. Left alone, libcamera may take a crop."""
+    """Choose the smallest sensor mode that is no crop. libcamera may choose a cropped one."""
     areas = [(math.prod(mode["crop_limits"][2:]), mode) for mode in modes if "crop_limits" in mode]
     widest = max((area for area, _ in areas), default=0)
     whole = [mode for area, mode in areas if area > 0.99 * widest]
@@ -78,7 +81,7 @@ def _open() -> Any:
             " and use a virtual environment made with --system-site-packages, keeping its NumPy"
         ) from error
     # libcamera lists USB cameras too, but cannot make YUV420 from them.
-    modules = [each for each in Picamera2.global_camera_info() if "/usb" not in each["Id"]]
+    modules = [info for info in Picamera2.global_camera_info() if "/usb" not in info["Id"]]
     if not modules:
         raise NoCameraModuleError(
             "no camera module is connected; check its cable, then `rpicam-hello --list-cameras`"
@@ -87,7 +90,8 @@ def _open() -> Any:
         return Picamera2(modules[0]["Num"])
     except RuntimeError as error:
         cause = str(error.__cause__ or error)
-        if "busy" in cause:
+        # libcamera's binding turns the errno into a plain RuntimeError, so only its text is left.
+        if os.strerror(errno.EBUSY) in cause:
             raise CameraError(
                 "the camera is in use by another program; find it with `fuser -v /dev/media*`"
                 " and stop it"

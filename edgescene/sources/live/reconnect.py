@@ -8,20 +8,20 @@ from dataclasses import dataclass
 
 from edgescene.core.frame import Frame
 from edgescene.errors import CameraError
-from edgescene.sources.live.capture_thread import Reader
+from edgescene.sources.live.capture_thread import CaptureThread
 from edgescene.sources.live.feed import READ_TIMEOUT, LiveFeed, Offline, PolledFeed
 from edgescene.sources.live.pace import Pace, sleep_until
 
 log = logging.getLogger(__name__)
 
-_LOOK = 0.5  # seconds between looks at the clock
-_MOST_STUCK = 3  # threads, each of which holds memory and a file
+_POLL = 0.5  # seconds between looks at the clock
+_MAX_STUCK = 3  # threads, each of which holds memory and a file
 _CLOSING = 2.0  # seconds; a stuck read must not hold up the exit
 
 
 @dataclass(frozen=True)
 class Timeouts:
-    """In seconds.
+    """How long to wait for a live source, in seconds.
 
     Attributes:
         silence: without a frame, after which the source is lost.
@@ -46,33 +46,35 @@ def with_reconnect(
     name: str,
     timeouts: Timeouts = DEFAULT_TIMEOUTS,
 ) -> LiveFeed:
-    """Older frames are dropped, and none comes twice.
+    """Yield a feed's newest frame at each tick, or `Offline` while it is opened again.
+
+    Older frames are dropped, and none comes twice.
 
     Raises:
         CameraError: if the first opening fails, or if stuck reads cannot be left behind.
     """
     session, pause = _Session(pace, name, timeouts), timeouts.first_pause
-    abandoned: list[Reader] = []
+    abandoned: list[CaptureThread] = []
     while not session.is_over():
-        reader, cause = Reader(open_feed()), None
+        capture, cause = CaptureThread(open_feed()), None
         try:
-            cause = yield from session.follow(reader)
+            cause = yield from session.follow(capture)
         finally:
-            reader.stop(0 if cause else _CLOSING)
+            capture.stop(0 if cause else _CLOSING)
         if cause is None:
             return
         yield session.lost(cause)
 
-        abandoned = [each for each in (*abandoned, reader) if not each.ended]
-        held_for = time.monotonic() - abandoned[0].heard if abandoned else 0
-        if len(abandoned) > _MOST_STUCK or (held_for > timeouts.stuck and not reader.has_delivered):
+        abandoned = [old for old in (*abandoned, capture) if not old.ended]
+        held_for = time.monotonic() - abandoned[0].last_alive if abandoned else 0
+        if len(abandoned) > _MAX_STUCK or (held_for > timeouts.stuck and not capture.has_delivered):
             raise CameraError(f"{name}: a read is stuck and does not let go; start edgescene again")
         # One that fails soon after each opening is not hammered either.
-        if reader.heard - reader.started > timeouts.longest_pause:
+        if capture.last_alive - capture.started > timeouts.longest_pause:
             pause = timeouts.first_pause
         resume, pause = time.monotonic() + pause, min(2 * pause, timeouts.longest_pause)
         while time.monotonic() < resume and not session.is_over():
-            sleep_until(min(resume, time.monotonic() + _LOOK))
+            sleep_until(min(resume, time.monotonic() + _POLL))
             yield Offline(cause)
 
 
@@ -80,7 +82,7 @@ class _Session:
     """What lasts from one opening to the next. Its duration counts from the first frame."""
 
     def __init__(self, pace: Pace, name: str, timeouts: Timeouts) -> None:
-        self._pace, self._name, self._patience = pace, name, timeouts
+        self._pace, self._name, self._timeouts = pace, name, timeouts
         self._end: float | None = None
         self._offline: Offline | None = None
 
@@ -95,18 +97,18 @@ class _Session:
         self._offline = Offline(cause)
         return self._offline
 
-    def follow(self, reader: Reader) -> Generator[Frame | Offline, None, str | None]:
+    def follow(self, capture: CaptureThread) -> Generator[Frame | Offline, None, str | None]:
         """Returns why the source was lost, or None if it or our time has come to an end."""
-        due, look = 0.0, min(_LOOK, self._patience.silence / 4)
+        due, poll = 0.0, min(_POLL, self._timeouts.silence / 4)
         while not self.is_over():
-            if time.monotonic() < due and not reader.ended:
-                sleep_until(min(due, time.monotonic() + look))
+            if time.monotonic() < due and not capture.ended:
+                sleep_until(min(due, time.monotonic() + poll))
                 if self.is_over():
                     return None
-            has_ended = reader.ended  # first, so that a last frame is not missed
-            frame = reader.take(look) if time.monotonic() >= due or has_ended else None
-            allowed = self._patience.silence if reader.has_delivered else self._patience.opening
-            is_stale = (now := time.monotonic()) - reader.heard > allowed
+            has_ended = capture.ended  # first, so that a last frame is not missed
+            frame = capture.take(poll) if time.monotonic() >= due or has_ended else None
+            allowed = self._timeouts.silence if capture.has_delivered else self._timeouts.opening
+            is_stale = (now := time.monotonic()) - capture.last_alive > allowed
             if is_stale and not has_ended:
                 return f"{self._name}: no frame for {allowed:g} s; check its cable or connection"
             if frame and not is_stale:
@@ -116,9 +118,9 @@ class _Session:
                 due = max((due or now) + 1 / self._pace.fps, now)  # a missed turn is lost
                 yield frame
             elif has_ended:
-                if reader.failure and not isinstance(reader.failure, CameraError):
-                    raise reader.failure
-                return str(reader.failure) if reader.failure else None
+                if capture.failure and not isinstance(capture.failure, CameraError):
+                    raise capture.failure
+                return str(capture.failure) if capture.failure else None
             elif self._offline:
                 yield self._offline
         return None

@@ -13,7 +13,7 @@ VIDEO_DEVICES = Path("/sys/class/video4linux")
 
 
 def capture_devices(usb_only: bool) -> list[Path]:
-    """Linux's cameras. A Pi also lists its codecs and image processor there, and none is on USB."""
+    """List Linux's cameras. `usb_only` leaves out a Pi's codecs and image processor."""
     nodes = sorted(VIDEO_DEVICES.glob("video*"), key=lambda node: (len(node.name), node.name))
     return [
         Path("/dev", node.name)
@@ -24,7 +24,7 @@ def capture_devices(usb_only: bool) -> list[Path]:
 
 
 def webcam_feed(device: int | Path) -> Feed:
-    """`device` is a camera's number or its device file."""
+    """Yield BGR frames from a webcam, given by its number or its device file."""
     if isinstance(device, int) and sys.platform == "linux":
         device = Path(f"/dev/video{device}")
     if isinstance(device, Path) and not device.exists():

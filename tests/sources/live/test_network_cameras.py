@@ -192,7 +192,7 @@ def test_a_snapshot_url_is_polled_at_the_pace(format, headers):
 
 
 def test_slow_polling_is_no_outage(monkeypatch):
-    monkeypatch.setattr(snapshot, "_NAP", 0.02)
+    monkeypatch.setattr(snapshot, "_HEARTBEAT", 0.02)
     with web_camera(still) as url:
         timeouts = reconnect.Timeouts(silence=0.5)
         frames = reconnect.with_reconnect(Stream(url, 1).feed, live.Pace(1), "camera", timeouts)

@@ -26,7 +26,7 @@ _DAMAGED = "some of its frames are damaged, and are left out; check the network"
 
 
 def container_frames(container: av.container.InputContainer, warn: Warn) -> Feed:
-    """The frames of the first video track. A recording is played at its own speed."""
+    """Yield the frames of the first video track. A recording plays at its own speed."""
     if not container.streams.video:
         raise StreamError("it carries no video; check the address")
     stream = container.streams.video[0]
@@ -45,7 +45,7 @@ def container_frames(container: av.container.InputContainer, warn: Warn) -> Feed
 
 
 def jpeg_frames(pictures: Iterator[bytes], warn: Warn) -> Feed:
-    """The frames of Motion JPEG."""
+    """Decode the pictures of a Motion JPEG stream."""
 
     def packets() -> "Iterator[av.Packet[Any]]":
         for picture in pictures:

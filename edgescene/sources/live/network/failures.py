@@ -16,7 +16,7 @@ class StreamError(OSError):
 
 
 def connection_failure(error: OSError, ca_option: str) -> str:
-    """The words for a network error. `ca_option` is the one that names a certificate to trust."""
+    """Explain a network error. `ca_option` is the option that names a certificate."""
     match error:
         case StreamError():
             return str(error)
@@ -44,14 +44,14 @@ def connection_failure(error: OSError, ca_option: str) -> str:
 
 
 def status_failure(status: int, has_login: bool) -> str:
-    """The words for an HTTP or RTSP status that is no success."""
-    said = f"{status} {_PHRASES.get(status, '')}".strip()
+    """Explain an HTTP or RTSP status that is no success."""
+    reason = f"{status} {_PHRASES.get(status, '')}".strip()
     if status == HTTPStatus.UNAUTHORIZED and not has_login:
-        return f"it needs a login ({said}); write USER:PASSWORD@ before the host"
+        return f"it needs a login ({reason}); write USER:PASSWORD@ before the host"
     if status == HTTPStatus.UNAUTHORIZED:
-        return f"the login is refused ({said}); check the user and password, with %25 for a %"
+        return f"the login is refused ({reason}); check the user and password, with %25 for a %"
     if status == HTTPStatus.FORBIDDEN:
-        return f"access is refused ({said}); check the login, and that this user may watch"
+        return f"access is refused ({reason}); check the login, and that this user may watch"
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        return f"it answers {said}; it may be busy with other viewers"
-    return f"it answers {said}; check the path against the camera's manual"
+        return f"it answers {reason}; it may be busy with other viewers"
+    return f"it answers {reason}; check the path against the camera's manual"

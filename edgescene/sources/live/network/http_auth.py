@@ -18,7 +18,7 @@ _HASHES = {"MD5": "md5", "SHA-256": "sha256", "SHA-512-256": "sha512_256"}
 
 
 def authorizer(challenges: list[str], login: Login) -> Authorizer | None:
-    """For a 401's WWW-Authenticate headers. None if they name no method that is known here."""
+    """Answer a 401's WWW-Authenticate headers, or return None if no method in them is known."""
     offers = _offers(", ".join(challenges))
     for method, fields in offers:
         if method == "digest" and fields.get("algorithm", "MD5").upper() in _HASHES:

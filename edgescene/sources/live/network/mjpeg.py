@@ -16,7 +16,7 @@ _CHUNK = 65536
 
 
 def jpegs(read: Callable[[int], bytes]) -> Iterator[bytes]:
-    """Each JPEG in a stream, as soon as its last byte has come. All else is passed over."""
+    """Yield each JPEG in a stream as soon as its last byte has come, and skip all else."""
     buffer, searched = bytearray(), 0
     while data := read(_CHUNK):
         buffer += data

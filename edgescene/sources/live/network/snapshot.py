@@ -16,18 +16,18 @@ from edgescene.sources.live.pace import sleep_until
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP")
 _RETRY_FOR = 2.0  # seconds; a busy camera fails a request now and then
-_NAP = 0.5  # seconds between signs of life, and at most between tries
+_HEARTBEAT = 0.5  # seconds between signs of life, and at most between tries
 
 
 def is_snapshot(body: Download) -> bool:
-    """Whether the start of a reply shows that it holds one picture."""
+    """Say whether the start of a reply shows that it holds one picture."""
     if body.head.startswith(START):
         return body.size is not None and body.content_type.startswith("image/")
     return body.head.startswith((b"\x89PNG", b"BM", b"GIF8")) or body.head[8:12] == b"WEBP"
 
 
 def read_picture(body: Download) -> bytes:
-    """The bytes of the picture in a reply."""
+    """Read the bytes of the picture in a reply."""
     if not is_snapshot(body):
         return next(jpegs(body.read), b"")
     picture = bytearray()
@@ -37,13 +37,13 @@ def read_picture(body: Download) -> bytes:
 
 
 def polled(client: WebClient, first: bytes, fps: float) -> PolledFeed:
-    """The `first` picture, which has been fetched, and then `fps` more a second."""
+    """Yield the `first` picture, which has been fetched, and then fetch `fps` more a second."""
     due, picture = time.monotonic(), first
     while True:
         yield _fetched(client, picture, fps)
         due, picture = max(due + 1 / fps, time.monotonic()), b""
         while time.monotonic() < due:
-            sleep_until(min(due, time.monotonic() + _NAP))
+            sleep_until(min(due, time.monotonic() + _HEARTBEAT))
             yield None
 
 
@@ -59,7 +59,7 @@ def _fetched(client: WebClient, picture: bytes, fps: float) -> Frame:
             if time.monotonic() > deadline:
                 raise
             picture = b""
-            time.sleep(min(1 / fps, _NAP))
+            time.sleep(min(1 / fps, _HEARTBEAT))
 
 
 def _decoded(picture: bytes, arrived: float) -> Frame:

@@ -44,7 +44,7 @@ _STOPPED = "the stream has stopped; check the camera that sends it"
 
 
 class Stream:
-    """What lasts from one opening of a URL to the next.
+    """A stream's URL, login and warnings, which last from one opening to the next.
 
     Args:
         fps: how often to ask, if it is a snapshot URL.
@@ -69,7 +69,7 @@ class Stream:
             ) from None
 
     def feed(self) -> PolledFeed:
-        """Open it. Only a recording ends without a CameraError."""
+        """Open the stream and yield its frames. Only a recording ends without a `CameraError`."""
         try:
             if self._scheme in ("http", "https"):
                 yield from self._over_http()
@@ -198,12 +198,8 @@ class _ForFfmpeg:
 
     def __init__(self, body: Download, failures: list[OSError]) -> None:
         self._body, self._failures, self._has_failed = body, failures, False
-        self.name, self.seekable, self.seek, self.tell = (
-            body.name,
-            body.seekable,
-            body.seek,
-            body.tell,
-        )
+        self.name, self.seekable = body.name, body.seekable
+        self.seek, self.tell = body.seek, body.tell
 
     def read(self, size: int) -> bytes:
         try:

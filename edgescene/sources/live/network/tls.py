@@ -26,6 +26,7 @@ class TlsContext(ssl.SSLContext):
     """
 
     def __new__(cls, ca: Path | None = None) -> Self:
+        """Make a client's context. `SSLContext` takes its protocol here."""
         return super().__new__(cls, ssl.PROTOCOL_TLS_CLIENT)
 
     def __init__(self, ca: Path | None = None) -> None:

@@ -22,7 +22,7 @@ class Login(NamedTuple):
 
 
 def split_login(url: str) -> tuple[str, Login | None]:
-    """The URL without its login, and the login."""
+    """Split a URL into the rest and its login, if it has one."""
     parts = _URL.fullmatch(url)
     if parts is None or parts["user"] is None:
         return url, None
@@ -32,7 +32,7 @@ def split_login(url: str) -> tuple[str, Login | None]:
 
 
 def with_login(url: str, login: Login | None) -> str:
-    """The URL with this login, escaped for FFmpeg."""
+    """Put a login into a URL, escaped for FFmpeg."""
     if login is None:
         return url
     # As few escapes as will do, since FFmpeg keeps only 127 characters of an RTSP login.

@@ -131,12 +131,15 @@ class Download(io.RawIOBase):
         return data
 
     def seekable(self) -> bool:
+        """Say whether the server takes requests for ranges."""
         return self._can_seek
 
     def tell(self) -> int:
+        """Return the position in the body."""
         return self._position
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        """Move to a position, which the next read requests from the server."""
         position = offset + (0, self._position, self.size or 0)[whence]
         if position != self._position:
             self._hang_up()  # the next read asks for the new range
@@ -144,6 +147,7 @@ class Download(io.RawIOBase):
         return position
 
     def close(self) -> None:
+        """Close the connection."""
         self._hang_up()
         super().close()
 
