@@ -44,6 +44,7 @@ def taught(tmp_path_factory):
             "wheel",
             [
                 "av==14.1.0",
+                "msgspec==0.19.0",
                 "numpy==1.24.2",
                 "onnxruntime==1.22.0",
                 "pillow==11.3.0",

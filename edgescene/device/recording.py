@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.model.manifest import is_reserved
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
 from edgescene.normalize.similarity import Deduplicator
@@ -22,7 +23,7 @@ def checked_label(label: str) -> str:
     """Return a label, or raise `ValueError` if it is reserved or cannot name a folder."""
     if not label.strip() or label[0] == "." or set(label) & set("/\\") or not label.isprintable():
         raise ValueError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
-    if label == UNKNOWN:
+    if is_reserved(label):
         raise ValueError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")
     return label
 

@@ -13,12 +13,11 @@ from edgescene.errors import InputError, SettingsError
 from edgescene.export.backbones.registry import Backbone, networks_for
 from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
-from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.trainer import SvmConfig
 from edgescene.features.descriptors import FIXED, LEARNT
 from edgescene.model.archive import Archive, Graphs
-from edgescene.model.manifest import NetworkEntry
+from edgescene.model.manifest import NetworkEntry, is_reserved
 from edgescene.model.model import Model
 from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN
@@ -88,7 +87,7 @@ def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:
         )
     require_two_labels(data, len(labels))
     for label, path in labels.items():
-        if label_key(label) == UNKNOWN:
+        if is_reserved(label):
             raise InputError(
                 f"{path}: the label {UNKNOWN!r} is reserved; rename it, say to 'other'"
             )

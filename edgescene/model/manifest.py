@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,15 @@ from edgescene.model.prediction import UNKNOWN, Setting
 from edgescene.normalize.methods import NORMALIZERS
 
 FORMAT_VERSION = 2
+
+
+def is_reserved(label: str) -> bool:
+    """Say whether a label is `unknown`, in any case or spacing, and so cannot be taught.
+
+    >>> is_reserved("Unknown"), is_reserved("other")
+    (True, False)
+    """
+    return re.sub(r"\s+|(?<=[^\W\d_])[-_]+(?=[^\W_])", "", label).casefold() == UNKNOWN
 
 
 class NewerFormatError(Exception):
