@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,12 +14,12 @@ FORMAT_VERSION = 2
 
 
 def is_reserved(label: str) -> bool:
-    """Say whether a label is `unknown`, in any case or spacing, and so cannot be taught.
+    """Say whether a label is `unknown`, in any case, and so cannot be taught.
 
     >>> is_reserved("Unknown"), is_reserved("other")
     (True, False)
     """
-    return re.sub(r"\s+|(?<=[^\W\d_])[-_]+(?=[^\W_])", "", label).casefold() == UNKNOWN
+    return label.strip().casefold() == UNKNOWN
 
 
 class NewerFormatError(Exception):
