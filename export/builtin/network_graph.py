@@ -24,7 +24,7 @@ from export.builtin.student import (
 
 _NEAR = np.radians(25)
 _STORAGE_ERROR = 0.03  # of the features' length
-_IN_16_BITS, _IN_8_BITS = 2000, 60_000  # the least weights of a layer that is stored so
+_IN_16_BITS, _IN_8_BITS = 2000, 250_000  # the least weights of a layer that is stored so
 
 
 class Shipped(torch.nn.Module):
