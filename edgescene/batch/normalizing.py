@@ -13,7 +13,7 @@ from edgescene.core.arrays import Matrix, Pixels
 from edgescene.core.frame import Frame
 from edgescene.core.homography import axes, full_frame_view, shape
 from edgescene.errors import IncompleteVideoError, OutputError
-from edgescene.features.orientation import orient, roll_in
+from edgescene.features.orientation import mean_roll, orient
 from edgescene.model.model import Model
 from edgescene.normalize.methods import Candidates, Use, normalizer
 from edgescene.normalize.resample import fitted, rendered
@@ -112,8 +112,7 @@ class NormalizedWriter:
             return candidates.views[0], 0j  # none is preferred, so the network is not asked
         network = self.model.observer.orientation_network
         views, outputs = orient(frame, candidates, network, roll and math.radians(roll))
-        whole, rolls = full_frame_view(frame), zip(views, outputs, strict=True)
-        up = sum(roll_in(frame, whole, view, seen.roll_vector) for view, seen in rolls) / len(views)
+        up = mean_roll(frame, views, outputs)
         # A classifier can average over both views, but a picture has to commit to one.
         is_doubtful = seems_upside_down(up) and not self.model.manifest.tells_upside_down
         return views[0 if is_doubtful else -1], up

@@ -7,10 +7,9 @@ import numpy as np
 
 from edgescene.core.arrays import Features, Matrix
 from edgescene.core.frame import Frame
-from edgescene.core.homography import full_frame_view
 from edgescene.features import grey
 from edgescene.features.network import Network, NetworkOutput
-from edgescene.features.orientation import Oriented, orient, roll_in
+from edgescene.features.orientation import Oriented, mean_roll, orient
 from edgescene.normalize.methods import normalizer
 
 if TYPE_CHECKING:
@@ -62,12 +61,9 @@ class FeatureExtractor:
     def extract(self, frame: Frame, roll: float | None = None) -> FrameFeatures:
         """Compute a frame's features. `roll` is in radians; without it, the roll is estimated."""
         views, outputs = self.views(frame, roll)
-        upright, up, blank = full_frame_view(frame), 0j, True
-        for index, output in enumerate(outputs):
-            up += roll_in(frame, upright, views[index], output.roll_vector)
-            blank &= output.blank
+        up, blank = mean_roll(frame, views, outputs), all(output.blank for output in outputs)
         features = self.describe(frame, views, outputs)
-        return FrameFeatures(features, views, up / len(outputs), blank, outputs[0].features)
+        return FrameFeatures(features, views, up, blank, outputs[0].features)
 
     def views(self, frame: Frame, roll: float | None = None) -> Oriented:
         """Return the views to describe, and the orientation network's output for each."""

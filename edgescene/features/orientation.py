@@ -11,7 +11,7 @@ import numpy as np
 
 from edgescene.core.arrays import Matrix
 from edgescene.core.frame import Frame
-from edgescene.core.homography import QUARTER_TURNS, axes, levelled, shape
+from edgescene.core.homography import QUARTER_TURNS, axes, full_frame_view, levelled, shape
 from edgescene.features.network import Network, NetworkOutput
 from edgescene.normalize.methods import Candidates, Use
 
@@ -38,7 +38,15 @@ def orient(frame: Frame, candidates: Candidates, network: Network, roll: float |
     return views, list(network.run(frame, views))
 
 
-def roll_in(frame: Frame, reference: Matrix, view: Matrix, roll_vector: complex) -> complex:
+def mean_roll(frame: Frame, views: Matrix, outputs: list[NetworkOutput]) -> complex:
+    """Return the mean of the views' roll vectors, in the frame."""
+    upright, total = full_frame_view(frame), 0j
+    for index, output in enumerate(outputs):
+        total += _roll_in(frame, upright, views[index], output.roll_vector)
+    return total / len(outputs)
+
+
+def _roll_in(frame: Frame, reference: Matrix, view: Matrix, roll_vector: complex) -> complex:
     """Convert a roll vector from the square of `view` to the true shape of `reference`."""
     right, down = axes(frame, view)
     up = right * roll_vector.imag - down * roll_vector.real
@@ -57,7 +65,7 @@ def _level(frame: Frame, views: Matrix, network: Network, roll: float | None) ->
     (first,) = network.run(frame, views)
     if roll is None and not first.blank and first.roll_vector.real < _SURELY_UPRIGHT:
         view = views[0]
-        confidence, guess = cmath.polar(roll_in(frame, view, view, first.roll_vector))
+        confidence, guess = cmath.polar(_roll_in(frame, view, view, first.roll_vector))
         is_quarter = abs(math.remainder(guess, math.pi / 2)) < _QUARTER_TOLERANCE
         enough = _WORTH_A_QUARTER_TURN if is_quarter else _WORTH_LEVELLING
         if abs(guess) >= LEAST_ROLL and confidence >= enough:

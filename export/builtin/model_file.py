@@ -47,7 +47,8 @@ def write_model(
     """Write the model file, and beside it the map from its features to SigLIP's embedding."""
     labels = pictures.labels
     # The ranges of the 8-bit graph must also hold rolled, dim and grey pictures.
-    varied = next(pictures.batches(recipe.stages[-1], 0)).pictures.contiguous().numpy()
+    at_full_size = dataclasses.replace(recipe.stages[-1], size=SIZE)
+    varied = next(pictures.batches(at_full_size, 0)).pictures.contiguous().numpy()
     plain = pictures.sample(len(varied), SIZE).contiguous().numpy()
     calibration = [each for pair in zip(varied, plain, strict=True) for each in pair]
     frames = [Frame.from_rgb(each) for each in pictures.pixels[:12]]

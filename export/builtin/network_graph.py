@@ -76,17 +76,10 @@ def _pool_in_place(graph: onnx.GraphProto) -> None:
 
 def _brighten_while_quantizing(graph: onnx.GraphProto) -> None:
     """Quantizing already scales and clips, which saves three passes over the picture."""
-    picture, add = graph.input[0].name, Builder(front := onnx.GraphProto(), "brighten")
+    picture, add = graph.input[0].name, Builder(graph, "brighten", at=0)
     level = add("Clip", add("ReduceMean", picture, keepdims=0), DIM_LEVEL / MOST_GAIN, DIM_LEVEL)
-    _first(graph, "QuantizeLinear").input[:] = [picture, add("Div", level, DIM_LEVEL)]
-    needed, nodes = {each.name for each in graph.output}, []
-    for node in reversed([*front.node, *graph.node]):
-        if needed.intersection(node.output):
-            needed.update(node.input)
-            nodes.append(node)
-    graph.initializer.extend(front.initializer)
-    del graph.node[:]
-    graph.node.extend(reversed(nodes))
+    step = add("Div", level, DIM_LEVEL)
+    _first(graph, "QuantizeLinear").input[:] = [picture, step]
 
 
 def _store_compactly(graph: onnx.GraphProto) -> None:
