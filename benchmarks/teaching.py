@@ -32,9 +32,8 @@ from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.normalize.resample import upright_pixels
 from edgescene.sources.images.reader import read_image
 from edgescene.util.parallel import cores
-from export.builtin import places
+from export.builtin import corpus, places
 from export.builtin.labels import Labels
-from export.builtin.recipe import Recipe as BuiltinRecipe
 
 _SHOTS, _DRAWS, _POOL, _SCORED = 10, 8, 30, 50
 
@@ -92,7 +91,7 @@ def plain_features(data: Path, more: Path) -> None:
 
     walks = {each.name: sorted(each.glob("*/*")) for each in more.glob("score/campus/*")}
     runs = {name: sorted(more.glob(f"score/shop/{name}/*/*"))[::4] for name in ("1L", "2L")}
-    unseen = [more / "score/miniplaces" / name for name in BuiltinRecipe.read().unseen_categories]
+    unseen = [more / "score/miniplaces" / name for name in corpus.unseen_categories()]
     sets = {name: sorted((data / name).iterdir()) for name in ("scene15", "scene8")}
     print(f"\n{'A plain linear SVM':48}edgescene    peer")
     rows = {

@@ -59,6 +59,7 @@ def random_view(
     """Look through the window, under conditions that are each drawn with their share."""
     for share, change in (
         (shares.night, conditions.night),
+        (shares.bright_ground, conditions.bright_ground),
         (shares.other_sharpness, conditions.other_sharpness),
         (shares.damaged, conditions.damaged),
     ):

@@ -42,6 +42,25 @@ def night(picture: Pixels, random: Random) -> Pixels:
     return np.asarray(dark, np.uint8)
 
 
+def bright_ground(picture: Pixels, random: Random) -> Pixels:
+    """Glare below and shade above, as with snow in a wood. The picture must be upright.
+
+    In most photographs the bright side is up, and the roll must not be read from that alone.
+    """
+    side = len(picture)
+    depth = np.linspace(0, 1, 5)[:, None] + random.normal(0, 0.1, (5, 5)) - random.uniform(0.3, 0.65)
+    ground = np.clip(0.5 + 6 * cv2.resize(depth.astype(np.float32), (side, side)), 0, 1)
+    pale = _three(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    glare = _gamma(cv2.addWeighted(pale, 1.1, picture, 0.3, 0), random.uniform(0.2, 0.5))
+    if random.random() < 0.7:  # deep snow is as smooth as the sky, and often as blue
+        snow = cv2.blur(pale, (side // 20,) * 2)
+        tint = _LIGHTS[-1] ** random.uniform(0, 0.35)
+        levels = np.column_stack([np.diag(tint) * 0.3, tint * random.uniform(125, 215)])
+        glare = np.asarray(cv2.transform(snow, levels), np.uint8)
+    shade = cv2.convertScaleAbs(picture, alpha=random.uniform(0.45, 0.9))
+    return np.asarray(cv2.blendLinear(glare, shade, ground, 1 - ground), np.uint8)
+
+
 def grey(picture: Pixels, random: Random) -> Pixels:
     """Black and white, or infrared: pale leaves, a lamp beside the lens, and stretched contrast."""
     if random.random() < 0.45:
@@ -95,7 +114,7 @@ def _sky(picture: Pixels) -> NDArray[np.float32]:
     return np.asarray(cv2.resize(cv2.blur(mask, (2, 2)), picture.shape[:2]), np.float32)
 
 
-def _gamma(picture: Pixels, power: float) -> Pixels:
+def _gamma(picture: cv2.typing.MatLike, power: float) -> Pixels:
     return np.asarray(cv2.LUT(picture, (255 * _LEVELS**power).round().astype(np.uint8)), np.uint8)
 
 

@@ -1,9 +1,9 @@
 """The training pictures, in an order whose every beginning is as varied as the whole."""
 
 import hashlib
-from collections.abc import Iterator
+import tomllib
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import cv2
 import numpy as np
@@ -14,30 +14,9 @@ from edgescene.export.data import corruptions
 from export.builtin import places, synthetic
 
 SIDE = 224
-Kind = Literal["whole", "close-up", "smear", "face", "document"]
+Kind = Literal["whole", "crop", "close-up", "smear", "face", "document"]
 
-# How many pictures of a folder come among the first 50,000 or so. A * is each of its subfolders.
-_QUOTAS: tuple[tuple[str, Kind, int], ...] = (
-    ("miniplaces/*", "whole", 270),
-    ("rooms/*", "whole", 600),
-    ("venues/*", "whole", 300),
-    ("houses/*", "whole", 150),
-    ("roads/*", "whole", 220),
-    ("dashcam", "whole", 300),
-    ("doors", "whole", 600),
-    ("phone-indoors", "whole", 1000),
-    ("objects", "whole", 1000),
-    ("objects", "close-up", 700),
-    ("doors", "close-up", 400),
-    ("phone-indoors", "close-up", 300),
-    ("houses/*", "close-up", 100),
-    ("phone-indoors", "smear", 100),
-    ("doors", "smear", 100),
-    ("miniplaces-unlabelled", "smear", 150),
-    ("doors", "document", 150),
-)
-_PLACES_QUOTA = 20_000  # they are sharp and of many categories, so all of them come early
-_FACES_QUOTA = 200
+_QUOTAS = tomllib.loads(Path(__file__).with_name("corpus.toml").read_text(encoding="utf-8"))
 
 
 class Item(NamedTuple):
@@ -57,8 +36,10 @@ class Item(NamedTuple):
             picture = np.asarray(ImageOps.exif_transpose(stored).convert("RGB"))
         random = np.random.default_rng(self.seed())
         match self.kind:
-            case "close-up":
-                picture = synthetic.close_up(picture, random)
+            case "crop":
+                picture = synthetic.part(picture, 0.5, 0.66, random)
+            case "close-up":  # mostly a bit of wall, floor, fur or furniture
+                picture = synthetic.part(picture, 0.18, 0.45, random)
             case "smear":
                 picture = corruptions.motion_blur(
                     _square(picture), random.uniform(0.25, 0.6), random
@@ -72,20 +53,29 @@ class Item(NamedTuple):
 
 def training_items(data: Path, more: Path) -> list[Item]:
     """List everything that may be trained on. `more` holds the folders `train` and `score`."""
-    groups = [
-        ([Item(file, "whole") for file in places.pictures(data, "train")], _PLACES_QUOTA),
-        (
-            [Item(file, "face") for file in data.glob("orl/*/*.png") if not is_held_out(file)],
-            _FACES_QUOTA,
-        ),
-        *_groups(more / "train"),
-    ]
+    whole_sets = {
+        "places": places.pictures(data, "train"),
+        "orl": [*data.glob("orl/*/*.png")],
+    }
+    groups: dict[tuple[str, Kind], tuple[list[Item], int]] = {}
+    for kind in get_args(Kind):
+        for name, quota in _QUOTAS[kind].items():
+            sets = {name: whole_sets[name]} if name in whole_sets else _folders(more, name)
+            for key, files in sets.items():
+                items = [Item(file, kind) for file in files if not is_held_out(file)]
+                groups[key, kind] = items, quota
     turns = [
         ((rank + item.seed() / 2**64) / quota, item)
-        for items, quota in groups
+        for items, quota in groups.values()
+        if quota
         for rank, item in enumerate(sorted(items, key=Item.seed))
     ]
     return [item for _, item in sorted(turns)]
+
+
+def unseen_categories() -> list[str]:
+    """Return the categories of MiniPlaces that are never trained on."""
+    return [Path(name).name for name, quota in _QUOTAS["whole"].items() if not quota]
 
 
 def is_held_out(file: Path) -> bool:
@@ -95,12 +85,10 @@ def is_held_out(file: Path) -> bool:
     return file.parent.name == "objects" and Item(file, "whole").seed() % 5 == 0
 
 
-def _groups(train: Path) -> Iterator[tuple[list[Item], int]]:
-    for pattern, kind, quota in _QUOTAS:
-        if not (folders := sorted(train.glob(pattern))):
-            raise SystemExit(f"{train / pattern} is missing; docs/model.md gives the layout")
-        for folder in folders:
-            yield [Item(file, kind) for file in folder.iterdir() if not is_held_out(file)], quota
+def _folders(more: Path, pattern: str) -> dict[str, list[Path]]:
+    if not (folders := sorted(more.glob(f"train/{pattern}"))):
+        raise SystemExit(f"{more / 'train' / pattern} is missing; docs/model.md gives the layout")
+    return {str(folder): [*folder.iterdir()] for folder in folders}
 
 
 def _square(picture: Pixels) -> Pixels:

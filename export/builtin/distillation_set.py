@@ -50,7 +50,6 @@ class DistillationSet:
         shards = targets.shards(items, work / "targets", jobs)
         pixels = [picture for shard in shards for picture in shard.pixels.numpy()]
         allowed = ~near_copies(pixels, data, more, work)
-        allowed &= [item.file.parent.name not in recipe.unseen_categories for item in items]
         self._ranks = np.flatnonzero(allowed)
         self.items = [items[rank] for rank in self._ranks]
         self.pixels = [pixels[rank] for rank in self._ranks]

@@ -16,6 +16,7 @@ class Shares:
     black_corners: float
     odd_shape: float
     night: float
+    bright_ground: float
     colour_cast: float
     grey: float
     damaged: float
@@ -49,7 +50,6 @@ class Recipe:
     seed: int
     batch: int
     head_learning_rate: float
-    unseen_categories: list[str]
     upright_odds: float
     narrow: dict[str, int]
     loss_weights: dict[str, float]

@@ -1,4 +1,4 @@
-"""Pictures that show no place, made from others since the data sets have few."""
+"""Pictures made from others, of kinds that the data sets lack: parts, faces and documents."""
 
 import string
 
@@ -10,12 +10,11 @@ from edgescene.core.arrays import Pixels
 _FONTS = (cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMPLEX)
 
 
-def close_up(picture: Pixels, random: np.random.Generator) -> Pixels:
-    """Cut out a small part, which mostly shows a bit of wall, floor, fur or furniture."""
+def part(picture: Pixels, least: float, most: float, random: np.random.Generator) -> Pixels:
+    """Cut out a square of between those shares of the shorter side, with sides up to 1.5 longer."""
     shape = np.array(picture.shape[:2])
-    height, width = (shape.min() * random.uniform(0.18, 0.45) * random.uniform(1, 1.5, 2)).astype(
-        int
-    )
+    side = shape.min() * random.uniform(least, most)
+    height, width = (side * random.uniform(1, 1.5, 2)).astype(int)
     top, left = random.integers(0, shape - (height, width))
     return picture[top : top + height, left : left + width]
 
