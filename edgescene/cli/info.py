@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from edgescene.cli import options
+from edgescene.cli.messages import wrong_usage
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.manifest import NetworkEntry
 from edgescene.model.model import Model, load
@@ -22,6 +23,8 @@ def info(
     format: options.TableOrJson = options.TableOrJson.table,
 ) -> None:
     """Describe a model: its labels, its accuracy and where it came from."""
+    if file and model_file and file != model_file:
+        wrong_usage("give the model once: as FILE or with --model")
     path = file or model_file
     model = load(path)
     manifest = model.manifest

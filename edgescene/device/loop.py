@@ -86,19 +86,20 @@ def events(
     fps: float = DEFAULT_FPS,
     min_scene: float = DEFAULT_MIN_SCENE,
     video_fps: float | None = None,
+    track: int | None = None,
     ca: str | os.PathLike[str] | None = None,
 ) -> Generator[Reading, None, None]:
     """Yield what `edgescene run` reports: changes of scene, and the source's losses and returns.
 
-    `source` is a URL, a video file or a webcam. Without one it is the camera. `video_fps` and
-    `ca` are as in `live.source`.
+    `source` is a URL, a video file or a webcam. Without one it is the camera. `video_fps`,
+    `track` and `ca` are as in `live.source`.
     """
     if source is not None:
-        frames = live.source(source, Pace(fps), video_fps, ca=ca)
-    elif video_fps is None and ca is None:
+        frames = live.source(source, Pace(fps), video_fps, track=track, ca=ca)
+    elif video_fps is track is ca is None:
         frames = live.camera(Pace(fps))
     else:
-        raise ValueError("video_fps and ca need a source")
+        raise ValueError("video_fps, track and ca need a source")
     with closing(watch(model, frames, min_scene)) as readings:
         yield from (reading for reading in readings if reading.changed)
 

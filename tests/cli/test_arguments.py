@@ -62,6 +62,10 @@ def test_an_option_that_could_do_nothing_is_refused(arguments):
     assert f"{arguments.split()[-2]} has no effect without" in refusal(*arguments.split())
 
 
+def test_info_takes_one_model():
+    assert "give the model once" in refusal("info", "a", "--model", "b")
+
+
 def test_a_settings_file_starts_the_preview_and_is_told_what_does_nothing(tmp_path):
     file = tmp_path / "settings.toml"
     file.write_text('sample = true\nname = "Porch"\npreview-token = "12345678"\n')
