@@ -12,8 +12,7 @@ from edgescene.sources.discovery import has_media_name
 from edgescene.util.atomic import cannot_write
 
 _START = 4096  # bytes that tell what a file is
-# One of our subtitles: a label on one line. Speech has sentences, and often two lines.
-_CUE = rb"(?:\d+\n)?\d\d+:\d\d:\d\d[,.]\d{3} --> [\d:,.]+\n[^\n]*[^\n\r.,!?]\n\n"
+_CUE_TIMES = rb"(?:\d+\n)?\d\d+:\d\d:\d\d[,.]\d{3} --> [\d:,.]+\n"
 
 
 class OutputKind(NamedTuple):
@@ -28,23 +27,27 @@ REPORT = OutputKind(
     "a report by edgescene",
     re.compile(rb'<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-'),
 )
-RESULTS = OutputKind(
-    "edgescene's results",
-    re.compile(
-        b"|".join(
-            [
-                rb"label +confidence +setting ",
-                rb"source,start,end,label,confidence,setting,complete,roll\r?\n",
-                rb'(\[\s*)?\{"source": .*"label": .*"confidence": |\[\]\n\Z',
-                # Nothing but such cues, up to the end or through most of what is read.
-                rb"(?:WEBVTT\n\n)?(?:" + _CUE + rb")*(?:\Z|(?<=(?s:.){3500}))",
-                rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
-                rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
-                REPORT.start.pattern,
-            ]
-        )
-    ),
-)
+
+
+def results_of(labels: Iterable[str]) -> OutputKind:
+    """Return the kind for what `classify` writes with a model that has these labels.
+
+    Subtitles have no heading, so ours are known by their text: these labels, or one ASCII word.
+    """
+    # Punctuation may have been escaped.
+    texts = "|".join([r"[\w/-]+", *(re.sub(r"\W", ".{1,6}", label) for label in labels)])
+    cue = _CUE_TIMES + rb"(?=(?:" + texts.encode() + rb")\n).*\n\n"
+    starts = [
+        rb"label +confidence +setting ",
+        rb"source,start,end,label,confidence,setting,complete,roll\r?\n",
+        rb'(\[\s*)?\{"source": .*"label": .*"confidence": |\[\]\n\Z',
+        # Nothing but such cues, up to the end or through most of what is read.
+        rb"(?:WEBVTT\n\n)?(?:" + cue + rb")*(?:\Z|(?<=(?s:.){3500}))",
+        rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
+        rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
+        REPORT.start.pattern,
+    ]
+    return OutputKind("edgescene's results", re.compile(b"|".join(starts)))
 
 
 class Guard:

@@ -4,8 +4,11 @@ import pytest
 
 from edgescene.errors import OverwriteError
 from edgescene.model.archive import BUILTIN
-from edgescene.overwrite import MODEL, RESULTS, Guard
+from edgescene.overwrite import MODEL, Guard, results_of
 from tests.support import edgescene
+
+RESULTS = results_of(["living room"])
+CUE = b"1\n00:00:01,000 --> 00:00:02,000\n%s\n\n"
 
 
 @pytest.mark.parametrize(
@@ -17,7 +20,10 @@ from tests.support import edgescene
         ("todo.html", b"<p>call Ann"),
         ("mine.edgescene", b"see the other disk\n"),
         ("labels.csv", b"file,label\na.jpg,hall\n"),
-        ("film.srt", b"1\n00:00:01,000 --> 00:00:02,000\nWho is there?\n\n"),
+        ("film.srt", CUE % b"Who is there?"),
+        ("captions.srt", CUE % b"so today we are going"),
+        ("chinese.srt", CUE % "你是谁".encode()),
+        ("DJI_0001.SRT", CUE % b"F/2.8, SS 320, ISO 100, V.S 0.00m/s "),
         ("index.html", b"<!doctype html>\n<title>Home</title>\n"),
         ("photos.zip", b"PK\x03\x04" + bytes(26) + b"a.jpg"),
         ("cut.mp4", b"x"),

@@ -22,7 +22,7 @@ from edgescene.model.model import opened_model
 from edgescene.model.prediction import UNKNOWN
 from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, write_results
 from edgescene.outputs.results import PictureResult, Result, VideoResult
-from edgescene.overwrite import RESULTS, Guard
+from edgescene.overwrite import Guard, results_of
 from edgescene.sources.discovery import has_image_name, is_still
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
 from edgescene.util.atomic import cannot_write, replacing
@@ -74,12 +74,12 @@ class Batch:
         model_file, normalize, mount = options.model_file, options.normalize, options.mount
         lens = [mount.lens] if mount.lens else []
         guard = Guard([*self._files, model_file, *lens], options.overwrite)
+        archive = read_archive(model_file)
         if options.output:
-            guard.check(options.output, RESULTS)
+            guard.check(options.output, results_of(archive.manifest.labels))
         self._format = options.format or format_for(options.output)
         _check_usage(inputs, self._format, options)
         self._videos = _video_outputs(self._files, options, guard)
-        archive = read_archive(model_file)
         self._model = opened_model(archive, model_file, 1, normalize, mount)
         self._wanted = _wanted_labels(options.only, [*self._model.labels, UNKNOWN])
         scene = DEFAULT_MIN_SCENE if options.min_scene is None else options.min_scene
@@ -198,6 +198,8 @@ def _check_usage(inputs: Inputs, format: Format, options: Options) -> None:
         raise SettingsError("a cluster or an editor cannot find standard input; save it as a file")
     if options.scheduler and options.threads:
         log.warning("--threads has no effect with --scheduler, whose workers set their own")
+    if options.overwrite and not (options.output or options.split or options.annotate):
+        log.warning("--overwrite has no effect without --output, --split or --annotate")
 
 
 def _video_outputs(files: list[Path], options: Options, guard: Guard) -> "VideoOutputs | None":

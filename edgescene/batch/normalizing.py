@@ -71,6 +71,8 @@ class NormalizedWriter:
         """Normalize one picture or video."""
         if not is_still(source):
             with Video(source, self.video_fps, track=self.track) as video, Sound(video) as sound:
+                if self.video_fps and not video.raw_rate:
+                    video.note("has timestamps of its own, so --video-fps is not used")
                 errors: list[IncompleteVideoError] = []
                 write_video(target, self._frames(video, errors, progress), video.rate, sound)
             for error in errors:

@@ -36,8 +36,8 @@ class VideoOutputs:
         is_file = annotate and has_media_name(annotate) and not os.path.isdir(annotate)
         self._copy = annotate if is_file else None
         for folder in filter(None, [split, None if self._copy else annotate]):
-            if os.path.lexists(folder) and not os.path.isdir(folder):
-                raise SettingsError(f"{folder}: a file; give a folder for the new videos")
+            if (os.path.lexists(folder) or has_media_name(folder)) and not os.path.isdir(folder):
+                raise SettingsError(f"{folder}: a file's name; give a folder for the new videos")
         if self._copy:
             guard.check(self._copy)
             if self._copy.suffix.lower() not in CONTAINERS:

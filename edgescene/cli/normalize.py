@@ -13,7 +13,7 @@ from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.errors import InputError
 from edgescene.model.model import load
 from edgescene.overwrite import Guard
-from edgescene.sources.discovery import PassedOver, find_media, is_still
+from edgescene.sources.discovery import PassedOver, find_media, has_media_name, is_still
 from edgescene.util.atomic import make_folder
 
 
@@ -51,6 +51,8 @@ def normalize(
     found = find_media(source, passed_over := PassedOver())
     files = [path for path in found if isinstance(path, Path)]
     targets = [output] * len(files)
+    if os.path.isdir(source) and has_media_name(output) and not os.path.isdir(output):
+        wrong_usage(f"{output}: a file's name; give a folder, as the input is one")
     if os.path.isdir(source) or os.path.isdir(output):
         top = source if os.path.isdir(source) else source.parent
         targets = [output / file.parent.relative_to(top) / output_name(file) for file in files]

@@ -19,6 +19,7 @@ _SYSTEM_NAME = re.compile(
     | (eh)?Thumbs\.db | desktop\.ini
     | @eaDir | @tmp | @sharebin | @SynologyDrive.* | \#recycle | \#snapshot   # Synology
     | @Recycle | @Recently-Snapshot | @Transcode | @__thumb | ~snapshot       # QNAP and NetApp
+    | trashbox | Recycle\ Bin | TheVolumeSettingsFolder | .*\.trickplay       # other NAS, Jellyfin
     | THMBNL | AVCHDTN | AVF_INFO | CLIPINF | CANONMSC | .*\.lrdata           # cameras, Lightroom
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -26,7 +27,8 @@ _SYSTEM_NAME = re.compile(
 # Elsewhere these are ordinary names. On a card, the second shows that the first is the camera's.
 _BESIDE_ON_A_CARD = {"MISC": "DCIM", "SUB": "CLIP", "Sub": "Clip", "PLAYLIST": "STREAM"}
 _CARD_FOLDER = re.compile(r"DCIM|PRIVATE|AVCHD|BDMV|M4ROOT|XDROOT|MP_ROOT|SD_VIDEO|VIDEO_TS")
-_NUMBERED_BY_A_CAMERA = re.compile(r"[1-9]\d\d(?=.*[A-Z])[0-9A-Z_]{5}")  # DCF, as in 100CANON
+# DCF, as in 100CANON and 100___04; an iPhone's month, as in 202401_a; and a drone's.
+_NUMBERED_BY_A_CAMERA = re.compile(r"[1-9]\d\d(?=.*[A-Z_])[0-9A-Z_]{5}|20\d{4}_[a-z]|DJI_\d{3}")
 _THUMBNAIL_NAME = re.compile(r"(SYNO(PHOTO|FILE)_THUMB|AlbumArt(Small|_\{)).*")
 _ARTWORK_STEM = re.compile(r"(.+)[-_.](thumb|thumbnail|poster|fanart)", re.IGNORECASE)
 

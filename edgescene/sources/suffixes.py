@@ -15,7 +15,7 @@ VIDEOS = _dotted(
     " mov mp4 mpeg mpg mts mxf ogv qt rm rmvb tod ts vob vro webm wmv wtv y4m"
 )
 # Thumbnails, small copies and notes that a camera or an editor keeps beside the real file.
-SIDE_FILES = _dotted("aae bup cpi dop ifo lrf lrv modd moff moi pp3 scr thm xmp")
+SIDE_FILES = _dotted("aae bup cop cot cpi dop ifo lrf lrv modd moff moi pp3 scr tbn thm xmp")
 # Most raw files are TIFF inside, where Pillow would find only a thumbnail or the bare mosaic.
 _UNSUPPORTED = {
     "camera raw": _dotted(

@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from edgescene.model.archive import BUILTIN
 from tests.support import COMMAND, edgescene, only_message, records
 from tests.two_places import two_places
 
@@ -80,7 +81,7 @@ def test_a_bad_model_gets_one_line(photo):
 def test_an_input_is_never_overwritten(photo, tmp_path, output):
     (tmp_path / "link.csv").symlink_to(photo)
     shutil.copy(photo, tmp_path / "other.jpg")
-    (tmp_path / "mine.edgescene").write_text("a model")
+    shutil.copy(BUILTIN, tmp_path / "mine.edgescene")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = edgescene(
         "classify", photo, "--model", "mine.edgescene", "--output", output, cwd=tmp_path

@@ -12,7 +12,7 @@ from edgescene.errors import OverwriteError
 from edgescene.model.prediction import Segment
 from edgescene.outputs.formats import Format, write_results
 from edgescene.outputs.results import VideoResult
-from edgescene.overwrite import MODEL, RESULTS, Guard
+from edgescene.overwrite import MODEL, Guard, results_of
 from tests.support import edgescene, only_message, write_video
 
 
@@ -37,7 +37,9 @@ def contents(folder):
         ("classify a.mp4 --annotate new.avi", "must end in"),
         ("classify a.mp4 --output new.edl", "no .edl files"),
         ("classify photo.jpg --split clips", "takes videos"),
+        ("classify a.mp4 --split new.mp4", "give a folder"),
         ("normalize a.mp4 b.mp4", "--overwrite"),
+        ("normalize . new.png", "give a folder"),
     ],
 )
 def test_what_is_refused_before_any_work(videos, photo, command, cause):
@@ -72,11 +74,12 @@ def test_normalize_replaces_a_picture_only_when_told(photo, tmp_path):
 @pytest.mark.parametrize("format", Format)
 @pytest.mark.parametrize("count", [0, 1, 200])
 def test_earlier_results_are_replaced_by_results_only(tmp_path, format, count):
-    segments = [Segment(0, 1, "küche", 1.0, None, fps=25)] * count
+    label = "küche & <bad> no."
+    segments = [Segment(0, 1, label, 1.0, None, fps=25)] * count
     results = [VideoResult("a.mp4", segments)] if count else []
-    write_results(format, text := io.StringIO(), results, ["küche"], lambda result: iter([]))
+    write_results(format, text := io.StringIO(), results, [label], lambda result: iter([]))
     (path := tmp_path / "results").write_bytes(text.getvalue().encode())
-    Guard().check(path, RESULTS)
+    Guard().check(path, results_of([label]))
     if text.getvalue():
         with pytest.raises(OverwriteError):
             Guard().check(path, MODEL)
@@ -87,7 +90,7 @@ def test_a_films_own_subtitles_stay(tmp_path):
     text = "".join(f"1\n00:00:01,000 --> 00:00:02,000\n{cue}\n\n" for cue in cues)
     (tmp_path / "film.srt").write_text(text)
     with pytest.raises(OverwriteError):
-        Guard().check(tmp_path / "film.srt", RESULTS)
+        Guard().check(tmp_path / "film.srt", results_of([]))
 
 
 def test_the_run_ends_with_what_it_left_out(photo, tmp_path):
@@ -101,6 +104,12 @@ def test_the_run_ends_with_what_it_left_out(photo, tmp_path):
         "edgescene: --exhaustive had no effect, as there is no video",
         "edgescene: passed over: 2 .cr2 (camera raw is not supported), 1 .thm (side file)",
     ]
+
+
+def test_an_option_with_no_effect_is_named(videos, photo):
+    assert "no effect" in only_message(edgescene("classify", photo, "--overwrite"), 0)
+    result = edgescene("normalize", "a.mp4", "c.mp4", "--video-fps", 5, cwd=videos)
+    assert "--video-fps is not used" in only_message(result, 0)
 
 
 def test_standard_input_is_never_named_by_its_copy(photo, tmp_path):

@@ -58,6 +58,7 @@ def test_a_split_data_set_holds_out_its_valid_and_test_parts(tmp_path, names):
     [
         ("train/1.jpg bus/2.jpg", {"train", "bus"}),
         ("train/monday/1.jpg bus/monday/2.jpg", {"train", "bus"}),
+        ("train_station/1.jpg bus_station/2.jpg", {"train_station", "bus_station"}),
         ("valid/1.jpg invalid/2.jpg", {"valid", "invalid"}),
         ("train/a/1.jpg train/b/2.jpg", {"a", "b"}),
         ("1/1.jpg -1/2.jpg 20240101/3.jpg", {"1", "-1", "20240101"}),
@@ -77,11 +78,24 @@ def test_a_folder_that_may_be_a_label_or_a_part_is_refused(tmp_path, names):
 
 def test_folders_of_a_nas_a_system_or_a_camera_are_no_labels(tmp_path, caplog):
     added = ["#recycle", "@eaDir", "lost+found", "$RECYCLE.BIN", "a/@eaDir/1.jpg", "b/#recycle"]
-    cameras = ["DCIM/100CANON", "101_PANA", "recording-1"]
+    added += ["trashbox", "Recycle Bin", "a/film.trickplay"]
+    cameras = ["DCIM/100CANON", "101_PANA", "100___04", "202401_a", "DJI_001", "recording-1"]
     names = ["a/1.jpg", "b/DCIM/100CANON/2.jpg", "b/DCIM/100CANON/3.THM"]
     lay_out(tmp_path, names + [f"{each}/9.jpg" for each in added + cameras])
     assert labelled(tmp_path) == {"1": ("a", False), "2": ("b", False)}
     assert caplog.text.count("left out, as it is not a label") == len(cameras)
+
+
+def test_a_video_that_a_camera_named_is_no_label(tmp_path, caplog):
+    clips = ["IMG_0001.MOV", "GX010001.MP4", "VID_20240101_120000.mp4", "20240101_120000.mp4"]
+    assert labelled(lay_out(tmp_path, ["a/1.jpg", *clips])) == {"1": ("a", False)}
+    assert "(and 3 more): left out, as it has no label" in caplog.text
+
+
+@pytest.mark.parametrize("pair", ["places_train places_test", "train_dir val_dir", "TrainA ValidA"])
+def test_parts_under_other_names_do_not_become_labels(tmp_path, pair):
+    with pytest.raises(InputError, match="would be two labels"):
+        labelled(lay_out(tmp_path, [f"{part}/a/1.jpg" for part in pair.split()]))
 
 
 @pytest.mark.parametrize("other", ["Living Room", "living_room", "living-room", "livingroom"])
@@ -146,6 +160,8 @@ def test_time_headings_on_the_list_are_understood(tmp_path, text):
         ("a.jpg,a\npath,label\nb.jpg,b", "line 2: move these headings"),
         ("path,label,split\na.jpg,a,later", "write train, valid or test"),
         ('path,label\na.jpg,"{""choices"": [""a"", ""b""]}"', "one plain label"),
+        ("path,label\na.jpg,#N/A", "line 2: its label is #N/A"),
+        ('path,label,notes\na.jpg,a,"dark\nb.jpg,b,', "a quote here or above"),
         ("path,label\nhttps://example.invalid/a.jpg,a", "web address"),
         ("path,label\nelsewhere.jpg,a", "none of its files is there"),
         ("path,label\na.jpg,a\na.jpg,b", "is both 'a' and 'b'"),
@@ -189,9 +205,10 @@ def test_roboflows_export_with_a_table_in_each_part(tmp_path, caplog):
     assert "line 4: left out, as it has no label" in caplog.text
 
 
-def test_a_split_column(tmp_path):
+@pytest.mark.parametrize("heading", ["split", "data set"])
+def test_a_split_column(tmp_path, heading):
     lay_out(tmp_path, ["1.jpg", "2.jpg", "3.jpg", "4.jpg"])
-    text = "path,label,split\n1.jpg,a,train\n2.jpg,b,Train\n3.jpg,a,val\n4.jpg,b,test"
+    text = f"path,label,{heading}\n1.jpg,a,train\n2.jpg,b,Train\n3.jpg,a,val\n4.jpg,b,test"
     assert labelled(table_of(tmp_path, text)) == SPLIT
 
 
@@ -202,6 +219,7 @@ def test_a_split_column(tmp_path):
         ("/data/upload/1/0a1b2c3d-k%C3%BCche.jpg", "upload/1/0a1b2c3d-küche.jpg"),
         ("/data/upload/1/0a1b2c3d-a.jpg", "media/upload/1/0a1b2c3d-a.jpg"),
         ("http://localhost:8080/data/upload/1/0a1b2c3d-a.jpg", "images/a.jpg"),
+        ("/data/upload/1/0a1b2c3d-my_hall_2.jpg", "images/my hall (2).jpg"),
         ("/data/local-files/?d=home/my%20photos/a.jpg", "my photos/a.jpg"),
     ],
 )

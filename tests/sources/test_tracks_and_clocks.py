@@ -9,6 +9,7 @@ import pytest
 
 from edgescene import IncompleteVideoError, InputError, load
 from edgescene.outputs.sound import SAMPLE_RATE, Sound
+from edgescene.sources.live.network.decoder import container_frames
 from edgescene.sources.video.reader import Video
 from edgescene.timeline.sampling import Sample
 from edgescene.timeline.segmentation import Segmenter
@@ -136,6 +137,15 @@ def test_a_track_that_takes_over_is_followed(tmp_path, caplog, name):
     assert times == pytest.approx(np.arange(100) / 25)
     assert is_red == [True] * 50 + [False] * 50
     assert not caplog.records
+
+
+def test_a_stream_too_gives_its_default_track(tmp_path):
+    two_tracks(tmp_path / "a.mkv", 0, 1)
+    with av.open(tmp_path / "a.mkv") as container:
+        messages = []
+        frame = next(container_frames(container, messages.append))
+    assert frame.planes[2][0, 0, 0] < 150  # blue
+    assert messages == ["of its 2 video tracks, only track 2 is read"]
 
 
 def test_a_recording_that_cannot_be_followed_is_named(tmp_path, shots, caplog):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from pathlib import Path
 
 from edgescene.errors import InputError
@@ -22,6 +23,7 @@ from edgescene.sources.discovery import (
 log = logging.getLogger(__name__)
 
 _ROBOFLOW_TABLE = "_classes.csv"
+_CAMERA_CLIP = re.compile(r"(IMG|VID|MVI|DSC[FN]?|PXL|DJI|GOPR|G[HX]|\d{8}_)_?\d{4}[\d_]*[A-Z]?")
 
 
 def read_label_folders(folder: Path, passed_over: PassedOver) -> list[Source]:
@@ -69,9 +71,10 @@ def _holds_labels(folder: Path) -> bool:
 
 
 def _is_label(entry: Path) -> bool:
-    """Whether it is a video, or a folder that a person has named."""
+    """Whether it is a video or a folder that a person has named."""
     if not os.path.isdir(entry):
-        return is_media(entry) and not (has_image_name(entry) or is_still(entry))
+        is_video = is_media(entry) and not (has_image_name(entry) or is_still(entry))
+        return is_video and not _CAMERA_CLIP.fullmatch(entry.stem)
     return not (
         is_camera_folder(entry)
         or entry.name.startswith(RECORDING_PREFIX)

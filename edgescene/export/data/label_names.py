@@ -12,6 +12,7 @@ _IS_HELD_OUT = {
 _SPLIT_NAME = re.compile(
     rf"(?:seg_)?({'|'.join(_IS_HELD_OUT)})[-_ ]?(?:set|data|images|\d+)?", re.IGNORECASE
 )
+_PART_WORD = re.compile(r"train(ing)?|valid(ation)?|val|test(ing)?")
 
 
 def tidy_label(text: str) -> str:
@@ -42,6 +43,15 @@ class Spellings:
         self._first: dict[str, str] = {}
 
     def check(self, label: str) -> None:
-        """Raise `ValueError` if it differs from an earlier label only in case or spacing."""
+        """Raise `ValueError` if it differs from an earlier label only in case or spacing.
+
+        So too if it differs as `hall_test` does from `hall_train`.
+        """
         if (first := self._first.setdefault(label_key(label), label)) != label:
             raise ValueError(f"the label {label!r} was {first!r} before; spell it one way")
+        key = _PART_WORD.sub("\0", label_key(label))
+        if key != "\0" and (first := self._first.setdefault(key, label)) != label:
+            raise ValueError(
+                f"{first!r} and {label!r} would be two labels; if they are parts of a split, make"
+                " them train/LABEL and test/LABEL, or else rename one"
+            )

@@ -3,14 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # which it puts before the name of an uploaded file
 
 
-def local_names(address: str) -> list[str]:
+def originals_in(folder: Path) -> dict[str, str]:
+    """Map the name that each file gets on upload, as `a_2.jpg` for `a (2).jpg`, to its path."""
+    return {
+        re.sub(r"[^-\w.]", "", file.name.replace(" ", "_")): str(file.relative_to(folder))
+        for file in [*folder.glob("images/*"), *folder.glob("*")]
+    }
+
+
+def local_names(address: str, originals: dict[str, str]) -> list[str]:
     """List likely paths for an address like `/data/upload/1/0a1b2c3d-hall.jpg`, best first."""
     parts = urlsplit(address)
     if parts.path.endswith("/local-files/"):
@@ -20,7 +28,8 @@ def local_names(address: str) -> list[str]:
     tails = ["/".join(path.parts[at:]) for at in range(len(path.parts))]
     names = dict.fromkeys([path.name, _UPLOAD_PREFIX.sub("", path.name)])
     beside = [f"{folder}{name}" for name in names for folder in ("", "images/")]
-    return [str(path), f"media/{path}", *tails[1:], *beside]
+    renamed = [originals[name] for name in names if name in originals]
+    return [str(path), f"media/{path}", *tails[1:], *beside, *renamed]
 
 
 def json_rows(text: str) -> list[list[str]]:

@@ -21,7 +21,7 @@ from edgescene.export.data.table_columns import (
     is_set,
     role_of,
 )
-from edgescene.sources.discovery import has_image_name
+from edgescene.sources.discovery import has_image_name, has_media_name
 from edgescene.util.text_files import read_text
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,8 @@ _TITLE_ROWS = 20  # the most that may stand above the headings
 _WITHOUT_HEADINGS = ["path", "label", "start", "end"]
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+|\d[.,]\d+[eE][+-]?\d\d?)\s*s?")
 _JSON_LIST_OR_OBJECT = re.compile(r"""[\[{]\s*["'{\[]""")
+_FORMULA_ERROR = re.compile(r"#(N/?[AVDB]|[A-Z/0]+[!?])")  # #N/A, #REF!, and in other languages
+_START_OF_A_ROW = re.compile(rf"\n([^\n{_DELIMITERS}]+)[{_DELIMITERS}]")
 
 Line = tuple[str, list[str]]  # where it is, for messages, and its cells
 
@@ -43,6 +45,7 @@ def read_label_table(path: Path) -> list[Source]:
     """
     (place, headings), *lines = _table(path)
     from_label_studio = is_label_studio(headings)
+    originals = label_studio.originals_in(path.parent) if from_label_studio else None
     sources, unlabelled, spellings = [], [], Spellings()
     try:
         rows = [cells for _, cells in lines]
@@ -52,13 +55,15 @@ def read_label_table(path: Path) -> list[Source]:
                 raise ValueError(
                     "it has more cells than there are columns; quote a comma in a cell"
                 )
+            if any(has_media_name(Path(name)) for name in _START_OF_A_ROW.findall(" ".join(cells))):
+                raise ValueError("a quote here or above takes in the next rows; close or remove it")
             cells = cells + [""] * len(headings)
             label = _label(cells, columns)
             if means_no_label(label) or (not label and (from_label_studio or columns.one_hot)):
                 unlabelled.append(place)
                 continue
             named = {role: cells[at] for role, at in columns.roles.items()} | {"label": label}
-            sources.append(_source(path.parent, named, from_label_studio))
+            sources.append(_source(path.parent, named, originals))
             spellings.check(label)
     except ValueError as error:
         raise InputError(f"{path}, {place}: {error}") from error
@@ -128,15 +133,18 @@ def _label(cells: list[str], columns: Columns) -> str:
     label = cells[columns.roles["label"]]
     if _JSON_LIST_OR_OBJECT.match(label):
         raise ValueError("its label is a list, or a region; give each row one plain label")
+    if _FORMULA_ERROR.fullmatch(label):
+        raise ValueError(f"its label is {label}, a formula's error; fill it in or delete the row")
     return tidy_label(label)
 
 
-def _source(folder: Path, cells: dict[str, str], from_label_studio: bool) -> Source:
+def _source(folder: Path, cells: dict[str, str], originals: dict[str, str] | None) -> Source:
+    """`originals` is None unless the table is Label Studio's."""
     for name in ("path", "label"):
         if not cells[name]:
             raise ValueError(f"the {name} is missing; fill it in or delete the row")
-    if from_label_studio:
-        names = label_studio.local_names(cells["path"])
+    if originals is not None:
+        names = label_studio.local_names(cells["path"], originals)
         file = _first_there(_located(folder, each) for each in [*names, cells["path"]])
     elif "://" in cells["path"]:
         raise ValueError("its path is a web address; download the file, and give its path")

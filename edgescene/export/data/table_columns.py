@@ -92,6 +92,8 @@ def columns_of(headings: Sequence[str], rows: Sequence[Sequence[str]], timed: bo
         values = {row[at] for row in rows if at < len(row) and row[at]}
         if role == "split" and not (values and _word(heading) == "split"):
             role = role if any(is_held_out(each) is not None for each in values) else None
+        elif role is None and set(map(is_held_out, values)) == {False, True}:
+            role = "split"
         columns.append(_Column(at, heading, role, values))
     one_hot = [] if is_label_studio(headings) else _one_hot(columns, timed)
     columns = [each for each in columns if each not in one_hot]

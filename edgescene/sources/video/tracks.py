@@ -17,11 +17,11 @@ def follow_track(
 ) -> Iterator[Packet]:
     """Yield the packets of the `current` track, of any of `others` that takes over, and of sound.
 
-    Tracks are stream indices. `leave_out` is called with other that runs beside the current one.
+    Tracks are stream indices. `leave_out` is called with each one that runs beside the current one.
     """
     others, shown = set(others), {current}
     waiting: defaultdict[int, list[Packet]] = defaultdict(list)
-    overlap: Counter[int] = Counter()  # the current track's packets since other began to wait
+    overlap: Counter[int] = Counter()  # the current track's packets since another began to wait
     first, last = math.inf, -math.inf  # times of the current track
 
     def decide(index: int) -> list[Packet]:

@@ -10,6 +10,7 @@ from edgescene.sources.live.feed import READ_TIMEOUT, Feed
 from edgescene.sources.live.network.backlog import Backlog
 from edgescene.sources.live.network.failures import StreamError
 from edgescene.sources.live.pace import sleep_until
+from edgescene.sources.video.container import default_stream, picture_streams
 from edgescene.sources.video.convert import Display, to_frame
 from edgescene.util.parallel import cores
 
@@ -26,10 +27,12 @@ _DAMAGED = "some of its frames are damaged, and are left out; check the network"
 
 
 def container_frames(container: av.container.InputContainer, warn: Warn) -> Feed:
-    """Yield the frames of the first video track. A recording plays at its own speed."""
-    if not container.streams.video:
+    """Yield the frames of the default video track. A recording plays at its own speed."""
+    if not (streams := picture_streams(container)):
         raise StreamError("it carries no video; check the address")
-    stream = container.streams.video[0]
+    stream = default_stream(streams)
+    if len(streams) > 1:
+        warn(f"of its {len(streams)} video tracks, only track {streams.index(stream) + 1} is read")
     codec = stream.codec_context
     if codec is None:
         raise StreamError(
