@@ -15,7 +15,7 @@ from edgescene.export.recipe import InputNormalization
 from edgescene.features.network import Network
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
-from tests.export.test_export import without
+from tests.export.commands import without
 from tests.support import (
     FLOWER,
     PALACE,

@@ -3,7 +3,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 import unicodedata
 
@@ -15,6 +14,7 @@ import edgescene as library
 from edgescene.errors import InputError, OutputError
 from edgescene.export.onnx_io import verify
 from edgescene.features.network import Network
+from tests.export.commands import without
 from tests.support import (
     BLACK,
     COMMAND,
@@ -32,20 +32,6 @@ from tests.support import (
 )
 
 OLD_MODEL = ROOT / "tests/models/format-1.edgescene"
-
-
-def without(*modules):
-    """The command, as it runs where these are not installed."""
-    code = f"""
-import sys
-class Absent:
-    def find_spec(self, name, *_):
-        if name in {modules}:
-            raise ModuleNotFoundError(name=name)
-sys.meta_path.insert(0, Absent())
-from edgescene.cli.main import main
-main()"""
-    return [sys.executable, "-c", code]
 
 
 @pytest.fixture

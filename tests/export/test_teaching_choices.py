@@ -187,7 +187,7 @@ def test_a_cache_that_cannot_be_written_is_reported_once(tmp_path, monkeypatch, 
 
 def test_the_cache_deletes_only_its_own_entries(tmp_path, monkeypatch):
     monkeypatch.setenv("EDGESCENE_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "_LARGEST", 0)
+    monkeypatch.setattr(cache, "_MAX_BYTES", 0)
     cache.put(cache.key_of("a"), b"content")
     (tmp_path / "work/thesis.txt").write_text("mine")
     cache.forget_oldest()
