@@ -48,7 +48,7 @@ def taught(tmp_path_factory):
                 "numpy==1.24.2",
                 "onnxruntime==1.22.0",
                 "pillow==11.3.0",
-                "typer==0.16.0",
+                "typer==0.19.0",
             ],
             marks=pytest.mark.skipif(sys.version_info >= (3, 12), reason="NumPy 1.24 needs 3.11"),
             id="oldest libraries",

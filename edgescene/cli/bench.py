@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import numpy as np
-import typer
 
 from edgescene.cli import options
 from edgescene.model.model import load
@@ -13,7 +12,7 @@ from edgescene.util.escape import for_terminal
 def bench(
     model_file: options.ModelFile = None,
     normalize: options.Normalize = None,
-    threads: Annotated[int, typer.Option(metavar="N", min=1, max=256, help="For the network.")] = 1,
+    threads: Annotated[int, options.threads("For the network.")] = 1,
 ) -> None:
     """Time each stage on this machine, as Markdown to paste into a report."""
     from edgescene.device.bench import machine, stage_times

@@ -1,4 +1,4 @@
-"""The command `edgescene classify`."""
+"""The `classify` command: name the scenes in pictures and videos."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +18,7 @@ _VIDEO = "Videos"
 def classify(
     paths: Annotated[
         list[Path],
-        typer.Argument(readable=False, help="Pictures, videos, folders, or - for standard input."),
+        options.path_argument(None, "Pictures, videos, folders, or - for standard input."),
     ],
     model_file: options.ModelFile = None,
     format: Annotated[
@@ -29,10 +29,7 @@ def classify(
         ),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", readable=False, help="Write here. An interrupted run resumes."
-        ),
+        Path | None, options.path("FILE", "Write here. An interrupted run resumes.")
     ] = None,
     only: Annotated[
         list[str] | None,
@@ -40,10 +37,7 @@ def classify(
     ] = None,
     overwrite: options.Overwrite = False,
     normalize: options.Normalize = None,
-    threads: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=256, help="The default is one for each core."),
-    ] = None,
+    threads: options.Threads = None,
     scheduler: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
@@ -60,22 +54,11 @@ def classify(
         ),
     ] = False,
     split: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FOLDER",
-            readable=False,
-            help="Cut each scene into a clip.",
-            rich_help_panel=_VIDEO,
-        ),
+        Path | None, options.path("FOLDER", "Cut each scene into a clip.", panel=_VIDEO)
     ] = None,
     annotate: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE|FOLDER",
-            readable=False,
-            help="Write a copy with the label drawn in.",
-            rich_help_panel=_VIDEO,
-        ),
+        options.path("FILE|FOLDER", "Write a copy with the label drawn in.", panel=_VIDEO),
     ] = None,
     rotate: options.Rotate = None,
     flip: options.Flip = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edgescene.cli import options, source_options
+from edgescene.cli import options
 from edgescene.cli.settings import live_frames, read_settings, with_options
 from edgescene.sources.live.pace import DEFAULT_FPS
 from edgescene.util.escape import for_terminal
@@ -15,14 +15,11 @@ _MARKS = {True: "ok", False: "FAILED", None: "-"}
 
 
 def doctor(
-    source: source_options.Source = None,
-    source_ca: source_options.SourceCa = None,
+    source: options.Source = None,
+    source_ca: options.SourceCa = None,
     model_file: options.ModelFile = None,
     settings_file: Annotated[
-        Path | None,
-        typer.Option(
-            "--settings", metavar="FILE.toml", readable=False, help="Check its source and model."
-        ),
+        Path | None, options.path("FILE.toml", "Check its source and model.", "--settings")
     ] = None,
 ) -> None:
     """Check the camera, versions, model, power and heat, and say how to mend what is wrong."""

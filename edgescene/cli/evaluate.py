@@ -1,4 +1,4 @@
-"""The `evaluate` command."""
+"""The `evaluate` command: measure a model or a recipe on labelled pictures."""
 
 import json
 from contextlib import ExitStack
@@ -20,13 +20,7 @@ def evaluate(
     recipe_file: teaching.RecipeFile = None,
     data: teaching.Data = None,
     model_file: Annotated[
-        Path | None,
-        typer.Option(
-            "--model",
-            metavar="FILE",
-            readable=False,
-            help="Score this model, or `builtin`, as it is.",
-        ),
+        Path | None, options.path("FILE", "Score this model, or `builtin`, as it is.", "--model")
     ] = None,
     features: teaching.Features = None,
     kernel: teaching.Kernel = None,
@@ -38,14 +32,12 @@ def evaluate(
             " again for a result with each.",
         ),
     ] = None,
-    format: options.TableOrJson = options.TableOrJson.table,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", readable=False, help="Also write a report.")
-    ] = None,
+    format: options.TableOrJson = "table",
+    report: Annotated[Path | None, options.path("FILE.html", "Also write a report.")] = None,
     normalize: options.Normalize = None,
     copies: teaching.Copies = None,
     seed: teaching.Seed = None,
-    threads: teaching.Threads = None,
+    threads: options.Threads = None,
     video_fps: options.VideoFps = None,
     track: options.Track = None,
     overwrite: options.Overwrite = False,
@@ -96,7 +88,7 @@ def evaluate(
         if draft:
             draft.write_text(html_report(*results), "utf-8", "backslashreplace")
     for result in results:
-        if format == options.TableOrJson.json:
+        if format == "json":
             print(json.dumps(result.summary(), ensure_ascii=False))
         else:
             print("" if result is results[0] else "\n", end="")

@@ -1,4 +1,4 @@
-"""The `export` command."""
+"""The `export` command: teach labels, and write a model file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 def export(
     recipe_file: teaching.RecipeFile = None,
     data: teaching.Data = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="The model file to write.")
-    ] = None,
+    output: Annotated[Path | None, options.path("FILE", "The model file to write.")] = None,
     features: teaching.Features = None,
     kernel: teaching.Kernel = None,
     normalize: options.Normalize = None,
@@ -34,7 +32,7 @@ def export(
         typer.Option("--int8/--no-int8", help="Add 8-bit networks, for a Pi and newer PCs."),
     ] = None,
     seed: teaching.Seed = None,
-    threads: teaching.Threads = None,
+    threads: options.Threads = None,
     video_fps: options.VideoFps = None,
     track: options.Track = None,
     overwrite: options.Overwrite = False,
@@ -75,9 +73,8 @@ def _print(report: "Report", output: str) -> None:
 
 
 def _print_trial(trial: "Int8Trial") -> None:
-    for name, accuracy, time in zip(
-        ("float32", "int8"), trial.accuracy, trial.milliseconds, strict=True
-    ):
+    names = "float32", "int8"
+    for name, accuracy, time in zip(names, trial.accuracy, trial.milliseconds, strict=True):
         print(f"  {name:8}{accuracy:7.1%}{time:8.1f} ms a frame on this processor")
     if trial.is_kept:
         print("  Both are kept, and int8 runs on ARM, and on x86-64 with VNNI.")

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import Self
+from contextlib import AbstractContextManager
 
 from edgescene.util.escape import for_terminal
 
@@ -13,16 +13,13 @@ _REDRAW = 0.1  # seconds
 _BAR_WIDTH = 24
 
 
-class Footer:
+class Footer(AbstractContextManager["Footer"]):
     """One line on standard error. Call `erase` before printing anything else."""
 
     def __init__(self, delay: float = 0.0) -> None:
         """Work that takes less than `delay` seconds shows nothing."""
         self._stage, self._stage_started = "", time.monotonic()
         self._next_draw = self._stage_started + delay
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         erase()

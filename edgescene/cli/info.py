@@ -4,8 +4,6 @@ import textwrap
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from edgescene.cli import options
 from edgescene.cli.messages import wrong_usage
 from edgescene.features.session import RUNTIME_VERSION
@@ -16,11 +14,9 @@ from edgescene.version import __version__
 
 
 def info(
-    file: Annotated[
-        Path | None, typer.Argument(readable=False, help="The same as --model.")
-    ] = None,
+    file: Annotated[Path | None, options.path_argument(None, "The same as --model.")] = None,
     model_file: options.ModelFile = None,
-    format: options.TableOrJson = options.TableOrJson.table,
+    format: options.TableOrJson = "table",
 ) -> None:
     """Describe a model: its labels, its accuracy and where it came from."""
     if file and model_file and file != model_file:
@@ -28,7 +24,7 @@ def info(
     path = file or model_file
     model = load(path)
     manifest = model.manifest
-    if format == options.TableOrJson.json:
+    if format == "json":
         print(manifest.to_json())
         return
     rows = {

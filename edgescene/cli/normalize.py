@@ -1,4 +1,4 @@
-"""The command `edgescene normalize`."""
+"""The `normalize` command: save what the network would see."""
 
 import os
 from collections import Counter
@@ -18,13 +18,8 @@ from edgescene.util.atomic import make_folder
 
 
 def normalize(
-    source: Annotated[
-        Path,
-        typer.Argument(metavar="INPUT", readable=False, help="A picture, a video or a folder."),
-    ],
-    output: Annotated[
-        Path, typer.Argument(metavar="OUTPUT", readable=False, help="A file, or a folder.")
-    ],
+    source: Annotated[Path, options.path_argument("INPUT", "A picture, a video or a folder.")],
+    output: Annotated[Path, options.path_argument("OUTPUT", "A file, or a folder.")],
     method: Annotated[
         options.Method | None,
         typer.Option("--method", metavar="METHOD", help=f"{options.METHODS}. The default is auto."),

@@ -3,14 +3,14 @@
 import dataclasses
 import math
 import re
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
 from edgescene.cli.messages import wrong_usage
 from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.core.mount import Flip as FlipWay
 from edgescene.normalize.methods import NORMALIZERS
 
 if TYPE_CHECKING:
@@ -18,22 +18,28 @@ if TYPE_CHECKING:
 
     Method = str
 else:
-    Method = StrEnum("Method", list(NORMALIZERS))
+    Method = Literal[*NORMALIZERS]
 METHODS = ", ".join(NORMALIZERS)
+TableOrJson = Literal["table", "json"]
+_NUMBER = re.compile(r"[^\s,;()\[\]]+")  # whatever stands between separators and brackets
 
 
-class TableOrJson(StrEnum):
-    """The choices of `--format` where a command prints one summary."""
+def path(metavar: str, help: str, *names: str, panel: str | None = None) -> Any:
+    """Declare an option that takes a path.
 
-    table = "table"
-    json = "json"
+    Typer does not check it, since the library names what it cannot read and goes on.
+    """
+    return typer.Option(*names, metavar=metavar, help=help, readable=False, rich_help_panel=panel)
 
 
-class FlipWay(StrEnum):
-    """The choices of `--flip`."""
+def path_argument(metavar: str | None, help: str) -> Any:
+    """Declare an argument that takes a path, which is not checked either."""
+    return typer.Argument(metavar=metavar, help=help, readable=False)
 
-    horizontal = "horizontal"
-    vertical = "vertical"
+
+def threads(help: str) -> Any:
+    """Declare `--threads`."""
+    return typer.Option(metavar="N", min=1, max=256, help=help)
 
 
 def positive(value: float | None) -> float | None:
@@ -50,13 +56,20 @@ def not_negative(value: float | None) -> float | None:
     return value
 
 
-# `readable=False` leaves a path's errors to the library, which names them and goes on.
-ModelFile = Annotated[
-    Path | None,
+Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
+Source = Annotated[
+    str | None,
     typer.Option(
-        "--model", metavar="FILE", readable=False, help="A model file in place of the built-in one."
+        metavar="URL|FILE|DEVICE", help="A stream, a snapshot URL, a video file or a given webcam."
     ),
 ]
+Sample = Annotated[bool, typer.Option("--sample", help="A moving view of a built-in photograph.")]
+SourceCa = Annotated[Path | None, path("FILE", "The camera's own certificate, or its authority's.")]
+
+ModelFile = Annotated[
+    Path | None, path("FILE", "A model file in place of the built-in one.", "--model")
+]
+Threads = Annotated[int | None, threads("The default is one for each core.")]
 Normalize = Annotated[
     Method | None,
     typer.Option(
@@ -98,22 +111,13 @@ Region = Annotated[
         rich_help_panel=_MOUNT,
     ),
 ]
-Lens = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE", readable=False, help="An OpenCV lens calibration.", rich_help_panel=_MOUNT
-    ),
-]
+Lens = Annotated[Path | None, path("FILE", "An OpenCV lens calibration.", panel=_MOUNT)]
 Dataclass = TypeVar("Dataclass", bound="DataclassInstance")
 
 
 def overridden(settings: Dataclass, **options: object) -> Dataclass:
     """Return a copy of a dataclass with the options that were given in place of its own values."""
-    given = {
-        name: value.value if isinstance(value, StrEnum) else value
-        for name, value in options.items()
-        if value is not None
-    }
+    given = {name: value for name, value in options.items() if value is not None}
     try:
         return dataclasses.replace(settings, **given)
     except ValueError as error:
@@ -129,9 +133,7 @@ def mount(
 ) -> Mount:
     """Return `base` with the mount options that were given."""
     try:
-        corners = (
-            None if region is None else tuple(map(float, re.findall(r"[^\s,;()\[\]]+", region)))
-        )
+        corners = None if region is None else tuple(map(float, _NUMBER.findall(region)))
     except ValueError:
         wrong_usage(f"--region takes eight numbers, such as 0,0,1,0,1,0.5,0,0.5, not {region!r}")
     return overridden(base, rotate=rotate, flip=flip, region=corners, lens=lens)

@@ -6,27 +6,25 @@ from typing import Annotated
 
 import typer
 
-from edgescene.cli import options, source_options
+from edgescene.cli import options
 from edgescene.cli.footer import Footer
-from edgescene.cli.messages import print_error, wrong_usage
+from edgescene.cli.messages import print_error
 from edgescene.cli.settings import Settings, live_frames, with_options
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.util.escape import for_terminal
 
+_DATA = Path("places")
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
 
 
 def record(
     label: Annotated[str, typer.Argument(help="The name of the place that the camera is in.")],
-    camera: source_options.Camera = False,
-    source: source_options.Source = None,
-    source_ca: source_options.SourceCa = None,
-    sample: source_options.Sample = False,
-    data: Annotated[
-        Path,
-        typer.Option(metavar="FOLDER", readable=False, help="Where each label has its folder."),
-    ] = Path("places"),
+    camera: options.Camera = False,
+    source: options.Source = None,
+    source_ca: options.SourceCa = None,
+    sample: options.Sample = False,
+    data: Annotated[Path, options.path("FOLDER", "Where each label has its folder.")] = _DATA,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, max=10_000, help="Stop after so many.")
     ] = 60,
@@ -42,10 +40,7 @@ def record(
     lens: options.Lens = None,
 ) -> None:
     """Collect varied pictures of one place for `export`, while you move the camera about."""
-    try:
-        recording.checked_label(label)
-    except ValueError as error:
-        wrong_usage(str(error))
+    recording.check_label(label)
     settings = Settings(camera=camera, source=source, sample=sample, fps=_FPS, duration=duration)
     settings = with_options(settings, source_ca=source_ca, video_fps=video_fps, track=track)
     frames = live_frames(settings)

@@ -29,10 +29,7 @@ from edgescene.service.watchdog import Watchdog
 def run(
     *,
     settings_file: Annotated[
-        Path | None,
-        typer.Option(
-            "--settings", metavar="FILE.toml", readable=False, help="Options override what it says."
-        ),
+        Path | None, options.path("FILE.toml", "Options override what it says.", "--settings")
     ] = None,
     rotate: options.Rotate = None,
     flip: options.Flip = None,

@@ -1,18 +1,16 @@
 """The settings of `run`. Each field of `Settings` is both an option and a key of the TOML file."""
 
-import dataclasses
 import inspect
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from edgescene.cli import options, source_options
+from edgescene.cli import options
 from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.sources import live
@@ -21,28 +19,25 @@ from edgescene.sources.live.pace import DEFAULT_FPS, Pace
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 from edgescene.util.config import read_toml
 
-
-class Format(StrEnum):
-    """The choices of `run --format`."""
-
-    table = "table"
-    jsonl = "jsonl"
+_SINKS = "Feeding other programs"
 
 
 def _sink(*names: str, **details: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Feeding other programs", **details)
+    return typer.Option(*names, rich_help_panel=_SINKS, **details)
 
 
 @dataclass(frozen=True)
 class Settings:
     """Everything that `run` can be told. `record` and `doctor` use those of the source."""
 
-    camera: source_options.Camera = False
-    source: source_options.Source = field(default=None, repr=False)
-    source_ca: source_options.SourceCa = None
-    sample: source_options.Sample = False
+    camera: options.Camera = False
+    source: options.Source = field(default=None, repr=False)
+    source_ca: options.SourceCa = None
+    sample: options.Sample = False
     model: options.ModelFile = None
-    format: Annotated[Format, typer.Option(help="The default is table.")] = Format.table
+    format: Annotated[Literal["table", "jsonl"], typer.Option(help="The default is table.")] = (
+        "table"
+    )
     every_frame: Annotated[
         bool, typer.Option("--every-frame/--changes", help="Report each frame, or only changes.")
     ] = False
@@ -53,12 +48,7 @@ class Settings:
         math.inf
     )
     normalize: options.Normalize = None
-    threads: Annotated[
-        int,
-        typer.Option(
-            metavar="N", min=1, max=256, help="For the network. One, the default, costs least."
-        ),
-    ] = 1
+    threads: Annotated[int, options.threads("For the network. One, the default, costs least.")] = 1
     min_scene: Annotated[float, options.MIN_SCENE] = DEFAULT_MIN_SCENE
     video_fps: options.VideoFps = None
     track: options.Track = None
@@ -67,7 +57,7 @@ class Settings:
         str | None, _sink(metavar="URL", help="mqtt://USER:PASSWORD@HOST, or mqtts://.")
     ] = field(default=None, repr=False)
     mqtt_ca: Annotated[
-        Path | None, _sink(metavar="FILE", readable=False, help="The certificate to trust.")
+        Path | None, options.path("FILE", "The certificate to trust.", panel=_SINKS)
     ] = None
     name: Annotated[
         str | None, _sink("--name", metavar="NAME", help="In MQTT. The default is the host's.")
@@ -77,7 +67,7 @@ class Settings:
         _sink(metavar="COMMAND", help="Run it at each event, with $EDGESCENE_LABEL set."),
     ] = None
     snapshots: Annotated[
-        Path | None, _sink(metavar="FOLDER", readable=False, help="Save a picture at each change.")
+        Path | None, options.path("FOLDER", "Save a picture at each change.", panel=_SINKS)
     ] = None
     snapshot_limit: Annotated[
         float, _sink(metavar="MB", help="Then the oldest go. The default is 200.")
@@ -144,11 +134,9 @@ def read_settings(
     """Read the settings file, if there is one. A source that is given replaces the file's."""
     settings = read_toml(file, Settings) if file else Settings()
     if camera or source or sample:
-        return dataclasses.replace(
-            settings, camera=bool(camera), source=source, sample=bool(sample)
-        )
+        return replace(settings, camera=bool(camera), source=source, sample=bool(sample))
     if file and settings.source and os.path.exists(file.parent / settings.source):
-        return dataclasses.replace(settings, source=str(file.parent / settings.source))
+        return replace(settings, source=str(file.parent / settings.source))
     return settings
 
 
@@ -167,7 +155,7 @@ def with_options(settings: Settings, **given: object) -> Settings:
             wrong_usage(f"--{name} has no effect without {needed}; leave it out")
         if getattr(settings, key) != getattr(defaults, key):
             print_error(f"the setting {name} has no effect without {needed}")
-            settings = dataclasses.replace(settings, **{key: getattr(defaults, key)})
+            settings = replace(settings, **{key: getattr(defaults, key)})
     return settings
 
 

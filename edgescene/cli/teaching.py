@@ -1,8 +1,7 @@
 """The options that `export` and `evaluate` share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -11,27 +10,14 @@ from edgescene.cli import options
 if TYPE_CHECKING:
     from edgescene.export.recipe import Recipe
 
-
-class KernelName(StrEnum):
-    """The choices of `--kernel`."""
-
-    linear = "linear"
-    rbf = "rbf"
-    hik = "hik"
-
-
 RecipeFile = Annotated[
-    Path | None,
-    typer.Argument(
-        metavar="[RECIPE.toml]", readable=False, help="Settings, which options override."
-    ),
+    Path | None, options.path_argument("[RECIPE.toml]", "Settings, which options override.")
 ]
 Data = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FOLDER|CSV",
-        readable=False,
-        help="A subfolder or a video for each label, perhaps within train, valid and test; or a"
+    options.path(
+        "FOLDER|CSV",
+        "A subfolder or a video for each label, perhaps within train, valid and test; or a"
         " table of path, label, start and end.",
     ),
 ]
@@ -46,7 +32,7 @@ Features = Annotated[
     ),
 ]
 Kernel = Annotated[
-    KernelName | None,
+    Literal["linear", "rbf", "hik"] | None,
     typer.Option(help="The SVM's. The default is linear, or what suits a descriptor."),
 ]
 Copies = Annotated[
@@ -57,10 +43,6 @@ Copies = Annotated[
     ),
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For the copies and the folds.")]
-Threads = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, max=256, help="The default is one for each core."),
-]
 
 
 def read_recipe(

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.errors import SettingsError
 from edgescene.model.manifest import is_reserved
 from edgescene.model.prediction import UNKNOWN
 from edgescene.normalize.resample import upright_pixels
@@ -19,13 +20,12 @@ from edgescene.util.atomic import make_folder, replacing
 _LONGEST_SIDE = 640
 
 
-def checked_label(label: str) -> str:
-    """Return a label, or raise `ValueError` if it is reserved or cannot name a folder."""
+def check_label(label: str) -> None:
+    """Raise `SettingsError` if a label is reserved or cannot name a folder."""
     if not label.strip() or label[0] == "." or set(label) & set("/\\") or not label.isprintable():
-        raise ValueError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
+        raise SettingsError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
     if is_reserved(label):
-        raise ValueError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")
-    return label
+        raise SettingsError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")
 
 
 def record(
@@ -35,7 +35,8 @@ def record(
 
     Every call makes a folder of its own, which cross-validation then keeps together.
     """
-    folder = data / checked_label(label) / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
+    check_label(label)
+    folder = data / label / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
     seen = Deduplicator()
     with closing(frames):
         mounted = (mount.apply(frame) for frame in frames if not isinstance(frame, Offline))

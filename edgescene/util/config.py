@@ -7,7 +7,6 @@ dataclass's unknown keys, and gives the place of an error only inside its messag
 import os
 import tomllib
 from dataclasses import is_dataclass
-from enum import EnumType
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -77,7 +76,7 @@ def _value(value: Any, kind: Any, key: str, folder: Path) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        if get_origin(kind) is Literal or isinstance(kind, EnumType):
-            hint = nearest(str(value), map(str, get_args(kind) or kind))
+        if get_origin(kind) is Literal:
+            hint = nearest(str(value), get_args(kind))
             raise ValueError(f"{key} cannot be {value!r}; {hint}") from error
         raise ValueError(f"{key} must be {_EXPECTED.get(kind, kind)}, not {value!r}") from error
