@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgescene.core.arrays import Features
+from edgescene.core.arrays import Features, Indices
 from edgescene.features.grey import floats
 
 Spectrum = NDArray[np.complex64]
@@ -44,7 +44,7 @@ class Bank:
             yield floats(np.sqrt(squares[..., 0] + squares[..., 1]))
 
 
-def _strongest(energies: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+def _strongest(energies: NDArray[np.float64], count: int) -> Indices:
     """The run of so many indices, going round the end, that holds the most."""
     runs = (np.arange(len(energies))[:, None] + np.arange(count)) % len(energies)
     return np.asarray(runs[energies[runs].sum(axis=1).round(9).argmax()], np.intp)

@@ -1,7 +1,6 @@
 """The classic descriptors, by their names in `--features`."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +13,9 @@ from edgescene.features.local import hog, moments, scattering, sift, surf
 from edgescene.features.patches import Patches
 from edgescene.sources.loading import AnyPicture
 
+LocalFeature = Callable[[Pixels], Patches]
 
-class Stages(NamedTuple):
-    """The local feature and the encoder of a descriptor that learns a dictionary."""
-
-    local: Callable[[Pixels], Patches]
-    encoder: type[Encoder]
-
-
-LOCAL_FEATURES: dict[str, Callable[[Pixels], Patches]] = {
+LOCAL_FEATURES: dict[str, LocalFeature] = {
     "sift": sift.sift,
     "hog": hog.hog,
     "surf": surf.surf,
@@ -42,12 +35,12 @@ FIXED: dict[str, Callable[[Pixels], Features]] = {
     "lbp-hf": lbp.lbp_hf,
     "plbp": lbp.pyramid_lbp,
 }
-# These first learn a dictionary from the training pictures.
-LEARNT = {
-    "centrist": Stages(centrist.census_blocks, centrist.SpatialPca),
-    "hmax": Stages(hmax.c1_patches, hmax.Prototypes),
+# A local feature, and an encoder that first learns a codebook from the training pictures.
+LEARNT: dict[str, tuple[LocalFeature, type[Encoder]]] = {
+    "centrist": (centrist.census_blocks, centrist.SpatialPca),
+    "hmax": (hmax.c1_patches, hmax.Prototypes),
     **{
-        f"{first}-{second}": Stages(local, encoder)
+        f"{first}-{second}": (local, encoder)
         for first, local in LOCAL_FEATURES.items()
         for second, encoder in ENCODERS.items()
     },
@@ -73,7 +66,7 @@ class Descriptor:
         self.name, self.arrays = name, dict(arrays or {})
         noise = np.random.default_rng(0).integers(0, 256, (SIZE, SIZE), np.uint8)
         try:
-            self.describe = FIXED[name] if name in FIXED else _encoding(LEARNT[name], self.arrays)
+            self.describe = FIXED[name] if name in FIXED else _encoding(name, self.arrays)
             with np.errstate(all="ignore"):
                 trial = self.describe(noise)
         except (IndexError, TypeError, ValueError) as error:
@@ -91,6 +84,7 @@ class Descriptor:
         return np.array([*map(self.describe, greys)], np.float32).reshape(len(greys), self.width)
 
 
-def _encoding(stages: Stages, arrays: Arrays) -> Callable[[Pixels], Features]:
-    encoder = stages.encoder(**arrays)
-    return lambda grey: encoder(stages.local(grey))
+def _encoding(name: str, arrays: Arrays) -> Callable[[Pixels], Features]:
+    local, kind = LEARNT[name]
+    encoder = kind(**arrays)
+    return lambda grey: encoder(local(grey))

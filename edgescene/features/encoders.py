@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +45,7 @@ class WordEncoder(Encoder):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # The kernels trust this.
+        # The compiled code does not check this.
         if self.words.ndim != 2 or not NEIGHBOURS <= len(self.words) <= _coding.LARGEST_DICTIONARY:
             raise ValueError(f"a dictionary has {NEIGHBOURS} to {_coding.LARGEST_DICTIONARY} words")
 
@@ -65,17 +64,11 @@ class WordEncoder(Encoder):
         _coding.nearest(products, self.half_squares, np.empty(count, np.float32), found)
         return found
 
-    def _max_pooled(self, words: Words, values: Features, positions: Features) -> Features:
-        finest = np.zeros((FINEST, len(self.words)), np.float32)
-        _coding.pool_largest(words, values, cells_of(positions), finest)
-        return levels(finest, np.max).ravel()
 
-
-@dataclass(frozen=True, eq=False)
 class Spm(WordEncoder):
     """Spatial pyramid matching: nearest words counted in each cell (Lazebnik and others, 2006)."""
 
-    _WEIGHTS: ClassVar[Features] = floats([[0.25]] * 5 + [[0.5]] * FINEST)
+    _WEIGHTS = floats([[0.25]] * 5 + [[0.5]] * FINEST)
 
     def __call__(self, patches: Patches) -> Features:
         """Return weighted histograms of shape (21 * words,)."""
@@ -85,15 +78,25 @@ class Spm(WordEncoder):
         return (levels(floats(shares).reshape(FINEST, -1), np.sum) * self._WEIGHTS).ravel()
 
 
-@dataclass(frozen=True, eq=False)
-class ScSpm(WordEncoder):
-    """Sparse codes, max-pooled over a spatial pyramid (Yang and others, 2009)."""
-
-    PENALTY: ClassVar[float] = 0.3  # twice theirs, which is as accurate for less than half the work
+class PooledCodes(WordEncoder):
+    """An encoder that codes each patch by a few words, and max-pools over a spatial pyramid."""
 
     def __call__(self, patches: Patches) -> Features:
         """Return pooled codes of shape (21 * words,)."""
-        return self._max_pooled(*self.codes(unit(self.projected(patches))), patches.positions)
+        words, values = self.codes(unit(self.projected(patches)))
+        finest = np.zeros((FINEST, len(self.words)), np.float32)
+        _coding.pool_largest(words, values, cells_of(patches.positions), finest)
+        return levels(finest, np.max).ravel()
+
+    @abstractmethod
+    def codes(self, vectors: Features) -> tuple[Words, Features]:
+        """Return each vector's words and their weights, both of shape (count, code length)."""
+
+
+class ScSpm(PooledCodes):
+    """Sparse codes, max-pooled over a spatial pyramid (Yang and others, 2009)."""
+
+    PENALTY = 0.3  # twice theirs, which is as accurate for less than half the work
 
     def codes(self, vectors: Features) -> tuple[Words, Features]:
         """Return each vector's lasso solution as words and weights, padded with zeros."""
@@ -103,15 +106,10 @@ class ScSpm(WordEncoder):
         return words, values
 
 
-@dataclass(frozen=True, eq=False)
-class Llc(WordEncoder):
+class Llc(PooledCodes):
     """Locality-constrained linear codes, max-pooled over a pyramid (Wang and others, 2010)."""
 
-    RIDGE: ClassVar[float] = 1e-4
-
-    def __call__(self, patches: Patches) -> Features:
-        """Return pooled codes of shape (21 * words,)."""
-        return self._max_pooled(*self.codes(unit(self.projected(patches))), patches.positions)
+    RIDGE = 1e-4
 
     def codes(self, vectors: Features) -> tuple[Words, Features]:
         """Return each vector's nearest words, and the weights with sum 1 that best rebuild it."""

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.arrays import Features, Matrix, Pixels
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
 from edgescene.normalize.resample import resample_each
@@ -35,12 +34,12 @@ def greys_of(frame: Frame, views: Matrix) -> Pixels:
 
 
 def checked(grey: Pixels) -> Pixels:
-    """Return a grey square in contiguous memory, or raise `ValueError`. Kernels check nothing."""
+    """Return a grey square as the compiled code needs it, or raise `ValueError`."""
     if grey.dtype != np.uint8 or grey.shape != (SIZE, SIZE):
         raise ValueError(f"give {SIZE}x{SIZE} grey bytes, not {grey.dtype} of shape {grey.shape}")
     return np.ascontiguousarray(grey)
 
 
-def floats(array: Any) -> NDArray[np.float32]:
+def floats(array: Any) -> Features:
     """Convert to a contiguous float32 array."""
     return np.ascontiguousarray(array, np.float32)

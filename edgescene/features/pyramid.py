@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgescene.core.arrays import Features
+from edgescene.core.arrays import Features, Indices
 
 FINEST = 16
 
 
-def cells_of(positions: Features) -> NDArray[np.intp]:
+def cells_of(positions: Features) -> Indices:
     """Return the index of the 4x4 cell that each position is in, counted row by row."""
     x, y = (positions * 4).astype(np.intp).clip(0, 3).T
     return np.asarray(4 * y + x)

@@ -1,33 +1,29 @@
 """Learning a descriptor's codebook from pictures."""
 
 import math
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 from edgescene.core.arrays import Features, Pixels
-from edgescene.features import encoders
 from edgescene.features.classic.centrist import SpatialPca
 from edgescene.features.classic.hmax import Prototypes
 from edgescene.features.descriptors import LEARNT, Descriptor
+from edgescene.features.encoders import Encoder, FisherVector, Llc, PooledCodes, ScSpm, Spm
 from edgescene.features.grey import floats
 from edgescene.features.patches import unit
 
 _PICTURES, _PATCHES = 300, 40_000
 _ROUNDS = 10  # of k-means, and of fitting the mixture
-_WORDS: dict[type, int] = {
-    encoders.Spm: 200,
-    Prototypes: 256,
-    encoders.ScSpm: 1024,
-    encoders.Llc: 1024,
-}
+_WORDS: dict[type, int] = {Spm: 200, Prototypes: 256, ScSpm: 1024, Llc: 1024}
 _GAUSSIANS = 256
-_AXES = {SpatialPca: 40, encoders.FisherVector: 64}
-_SPARSE = (encoders.ScSpm, encoders.Llc)
+_AXES = {SpatialPca: 40, FisherVector: 64}
 
 
 def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descriptor:
@@ -48,7 +44,9 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
 
     pca = PCA(min(_AXES.get(encoder, math.inf), sample.shape[1]), svd_solver="covariance_eigh")
     centre, axes = pca.fit(sample).mean_, pca.components_.T
-    if encoder in _SPARSE:  # whitened half way, the words overlap less and code better
+    if issubclass(
+        encoder, PooledCodes
+    ):  # whitened half way, the words overlap less and code better
         axes = axes / (pca.explained_variance_ / pca.explained_variance_[0] + 1e-3) ** 0.25
     projected = floats((sample - centre) @ axes)
     # k-means adds up its threads' sums in no fixed order, and one recipe must give one model.
@@ -57,37 +55,32 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
     return Descriptor(name, {key: floats(array) for key, array in arrays.items()})
 
 
-def _words(encoder: type[encoders.Encoder], sample: Features, seed: int) -> dict[str, Features]:
+def _words(encoder: type[Encoder], sample: Features, seed: int) -> dict[str, Features]:
     def centres(points: Features, count: int) -> Features:
         found = KMeans(count, init="random", n_init=1, max_iter=_ROUNDS, random_state=seed)
         return floats(found.fit(points).cluster_centers_)
 
     if encoder is SpatialPca:
         return {}
-    if encoder is encoders.FisherVector:
+    if encoder is FisherVector:
         mixture = GaussianMixture(
             _GAUSSIANS,
             covariance_type="diag",
             reg_covar=1e-3 * float(sample.var()) + 1e-9,
-            tol=1e300,
+            tol=0,
+            max_iter=_ROUNDS,
             init_params="random_from_data",
             means_init=centres(sample, _GAUSSIANS),
             precisions_init=np.tile(2 / (sample.var(axis=0) + 1e-9), (_GAUSSIANS, 1)),
             random_state=seed,
         )
-        # Given a limit of rounds, scikit-learn warns on reaching it. With this `tol` it counts
-        # as converged after two, and so each fit goes on from the last.
-        for _ in range(_ROUNDS // 2):
-            mixture.fit(sample.astype(np.float64)).set_params(
-                weights_init=mixture.weights_,
-                means_init=mixture.means_,
-                precisions_init=mixture.precisions_,
-            )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            mixture.fit(sample.astype(np.float64))  # it is meant to stop after `_ROUNDS`
         return {
             "weights": mixture.weights_,
             "means": mixture.means_,
             "variances": mixture.covariances_,
         }
-    if encoder in _SPARSE:
+    if issubclass(encoder, PooledCodes):
         return {"words": unit(centres(unit(sample), _WORDS[encoder]))}
     return {"words": centres(sample, _WORDS[encoder])}

@@ -1,7 +1,5 @@
 """CENTRIST (Wu and Rehg, 2011): census histograms of 31 blocks, each reduced by PCA."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -30,7 +28,6 @@ def census_blocks(grey: Pixels) -> Patches:
     return Patches(unit(roots - roots.mean(axis=1, keepdims=True)), floats(positions))
 
 
-@dataclass(frozen=True, eq=False)
 class SpatialPca(Encoder):
     """The principal components of each block, side by side."""
 

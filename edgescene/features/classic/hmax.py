@@ -1,7 +1,5 @@
 """HMAX (Riesenhuber and Poggio, 1999): filter, pool, compare with prototypes, pool again."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -49,7 +47,6 @@ def _resized(picture: Features, side: int) -> Features:
     return floats(cv2.resize(picture, (side, side)))
 
 
-@dataclass(frozen=True, eq=False)
 class Prototypes(WordEncoder):
     """S2 and C2: each prototype's best match in each quarter of each band."""
 
