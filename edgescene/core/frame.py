@@ -65,7 +65,7 @@ class Frame:
     shrunk: int = 1
 
     def __post_init__(self) -> None:
-        # The kernels trust these checks.
+        # The compiled code checks nothing, and relies on these checks.
         count, depths = (3, (1,)) if self.format == "yuv" else (1, (3, 4))
         if self.format not in ("rgb", "bgr", "yuv") or len(self.planes) != count:
             raise ValueError(f"{len(self.planes)} planes do not make a {self.format!r} frame")

@@ -1,5 +1,6 @@
 """The entries of a lens file, in any of the forms in which programs write them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,17 @@ def read_entries(path: Path) -> dict[str, Any]:
     text = read_text(path).lstrip()
     # OpenCV's YAML and JSON are dialects. It alone reads those, and it reads no others in full.
     is_opencv = text.startswith(("%YAML:", "<")) or (text[:1] == "{" and "opencv-matrix" in text)
-    try:
+    entries = None
+    with suppress(cv2.error, SystemError, yaml.YAMLError, RecursionError, UnicodeError):
         if is_opencv:
             storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
             entries = _plain(storage.root())
         else:  # JSON is YAML but for its tabs. This loader builds no objects, whatever the tags.
             entries = next(yaml.load_all(text.expandtabs(), yaml.BaseLoader), None)
-    except (cv2.error, SystemError, yaml.YAMLError, RecursionError, UnicodeError) as error:
-        raise _not_a_calibration(path) from error
     if not isinstance(entries, dict):
-        raise _not_a_calibration(path)
+        raise SettingsError(
+            f"{path}: not YAML, JSON or XML that OpenCV can read; save it with cv2.FileStorage"
+        )
     return entries
 
 
@@ -43,9 +45,3 @@ def _plain(node: cv2.FileNode) -> Any:
     if node.isSeq():
         return [_plain(node.at(index)) for index in range(node.size())]
     return f"{node.real():.17g}" if node.isReal() or node.isInt() else node.string()
-
-
-def _not_a_calibration(path: Path) -> SettingsError:
-    return SettingsError(
-        f"{path}: not YAML, JSON or XML that OpenCV can read; save it with cv2.FileStorage"
-    )

@@ -26,17 +26,14 @@ _SECONDS_A_STAGE, _LEAST_ROUNDS = 0.4, 10
 
 def machine(model: Model, threads: int) -> dict[str, str]:
     """Describe the board, system, software and model, for the head of a report."""
-    degrees = temperature()
+    degrees, precision = temperature(), "int8" if model.runs_int8 else "float32"
+    parts = [*(entry.name for entry in model.manifest.networks), *model.manifest.descriptors]
     return {
         "Board": f"{board_name() or platform.machine()}, {cores()} cores"
         + (f", {degrees:.0f} °C" if degrees else ""),
         "System": f"{platform.system()} {platform.release()}, Python {platform.python_version()}",
         "Software": f"edgescene {__version__}, onnxruntime {RUNTIME_VERSION}",
-        "Model": " + ".join(
-            [*(e.name for e in model.manifest.networks), *model.manifest.descriptors]
-        )
-        + f", {'int8' if model.runs_int8 else 'float32'}"
-        + f", normalize {model.method}, threads {threads}",
+        "Model": f"{' + '.join(parts)}, {precision}, normalize {model.method}, threads {threads}",
     }
 
 

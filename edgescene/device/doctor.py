@@ -35,26 +35,29 @@ class Finding(NamedTuple):
     text: str
 
 
+Verdict = tuple[bool | None, str]  # a finding without its subject
+
+
 def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator[Finding]:
     """Check the system, library versions, model, camera, power and heat, in that order."""
-    yield _system()
-    yield _versions()
-    checks: dict[str, Callable[[], Finding]] = {
+    checks: dict[str, Callable[[], Verdict]] = {
+        "system": _system,
+        "versions": _versions,
         "model": lambda: _model(model),
         "camera": lambda: _camera(open_source()),
     }
     for subject, check in checks.items():
         try:
-            yield check()
+            yield Finding(subject, *check())
         except EdgesceneError as error:
             yield Finding(subject, False, str(error))
     try:
         flags = _throttling()
-        yield _power(flags)
+        yield Finding("power", *_power(flags))
     except (OSError, subprocess.TimeoutExpired, ValueError) as error:
         flags = None
         yield Finding("power", None, f"vcgencmd failed ({error}); join the video group")
-    yield _heat(flags or 0)
+    yield Finding("heat", *_heat(flags or 0))
 
 
 def temperature() -> float | None:
@@ -65,44 +68,36 @@ def temperature() -> float | None:
         return None
 
 
-def _system() -> Finding:
+def _system() -> Verdict:
     if struct.calcsize("P") < 8:
-        return Finding(
-            "system", False, "this is a 32-bit system; install the 64-bit Raspberry Pi OS"
-        )
-    return Finding(
-        "system", True, f"64-bit {platform.machine()}, Python {platform.python_version()}"
-    )
+        return False, "this is a 32-bit system; install the 64-bit Raspberry Pi OS"
+    return True, f"64-bit {platform.machine()}, Python {platform.python_version()}"
 
 
-def _versions() -> Finding:
+def _versions() -> Verdict:
     found = {name: metadata.version(name) for name in _LIBRARIES}
     for wanted in map(Requirement, metadata.requires("edgescene") or []):
-        if (version := found.get(wanted.name)) and not wanted.specifier.contains(
-            version, prereleases=True
-        ):
-            text = f"{wanted.name} {version} is too old; run pip install '{wanted}'"
-            return Finding("versions", False, text)
-    return Finding("versions", True, ", ".join(map(" ".join, found.items())))
+        version = found.get(wanted.name)
+        if version and not wanted.specifier.contains(version, prereleases=True):
+            return False, f"{wanted.name} {version} is too old; run pip install '{wanted}'"
+    return True, ", ".join(map(" ".join, found.items()))
 
 
-def _model(path: Path | None) -> Finding:
+def _model(path: Path | None) -> Verdict:
     model = load(path)
     model.classify(PHOTOGRAPH)
     precision = "int8" if model.runs_int8 else "float32"
-    return Finding("model", True, f"{len(model.labels)} labels, runs in {precision}")
+    return True, f"{len(model.labels)} labels, runs in {precision}"
 
 
-def _camera(frames: LiveFeed) -> Finding:
+def _camera(frames: LiveFeed) -> Verdict:
     with closing(frames):
         *_, last = frames  # the first ones are dark, while the exposure settles
     if not isinstance(last, Frame):
-        return Finding("camera", False, last.cause)
+        return False, last.cause
     if is_blank_frame(last, thumbnail(last)):
-        return Finding(
-            "camera", False, "its picture is blank; take off the lens cap, or turn a light on"
-        )
-    return Finding("camera", True, f"gives {last.width}x{last.height}")
+        return False, "its picture is blank; take off the lens cap, or turn a light on"
+    return True, f"gives {last.width}x{last.height}"
 
 
 def _throttling() -> int | None:
@@ -116,25 +111,20 @@ def _throttling() -> int | None:
     return int(result.stdout.partition("=")[2], 16)
 
 
-def _power(flags: int | None) -> Finding:
+def _power(flags: int | None) -> Verdict:
     if flags is None:
-        return Finding("power", None, "only a Pi tells")
+        return None, "only a Pi tells"
     if flags & _LOW_VOLTAGE:
-        text = "the voltage has been too low; use the official supply and a short cable"
-        return Finding("power", False, text)
-    return Finding("power", True, "the voltage has been steady")
+        return False, "the voltage has been too low; use the official supply and a short cable"
+    return True, "the voltage has been steady"
 
 
-def _heat(flags: int) -> Finding:
+def _heat(flags: int) -> Verdict:
     if (degrees := temperature()) is None:
-        return Finding("heat", None, "there is no sensor")
+        return None, "there is no sensor"
     # A low voltage throttles too, and only the soft limit then tells of heat.
     was_hot = flags & (_SOFT_LIMIT if flags & _LOW_VOLTAGE else _TOO_HOT)
     if degrees >= _THROTTLES_AT or was_hot:
-        return Finding(
-            "heat",
-            False,
-            f"{degrees:.0f} °C, and it has been hot enough to slow down; fit a heat sink or a fan,"
-            " or lower --fps",
-        )
-    return Finding("heat", True, f"{degrees:.0f} °C")
+        remedy = "fit a heat sink or a fan, or lower --fps"
+        return False, f"{degrees:.0f} °C, and it has been hot enough to slow down; {remedy}"
+    return True, f"{degrees:.0f} °C"

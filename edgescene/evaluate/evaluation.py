@@ -48,16 +48,12 @@ class Evaluation:
         """The share of pictures whose most probable known label is right."""
         return float(np.mean(self.answers.probabilities.argmax(axis=1) == self.classes))
 
-    def confusion(self) -> Indices:
-        """Return the confusion matrix, with a row for each right label."""
-        predicted, labels = self.answers.probabilities.argmax(axis=1), range(len(self.labels))
-        return np.asarray(confusion_matrix(self.classes, predicted, labels=labels))
-
     def summary(self) -> dict[str, Any]:
         """Return all metrics, as `evaluate --format json` prints them."""
         scored = self.classes, self.answers.probabilities
-        labels = metrics.by_label(*scored)
-        untaught = [each for answers in self.untaught.values() for each in answers]
+        labels, predicted = metrics.by_label(*scored), self.answers.probabilities.argmax(axis=1)
+        confusion = confusion_matrix(self.classes, predicted, labels=range(len(self.labels)))
+        untaught = [is_unknown for answers in self.untaught.values() for is_unknown in answers]
         return {
             **metrics.overall(*scored),
             "spread": metrics.std_over_folds(*scored, self.answers.folds),
@@ -66,13 +62,13 @@ class Evaluation:
             "untaught_rejected": float(np.mean(untaught)) if untaught else None,
             "pictures": len(self.classes),
             "untaught_pictures": len(untaught),
-            "untaught_labels": {label: len(each) for label, each in self.untaught.items()},
+            "untaught_labels": {label: len(answers) for label, answers in self.untaught.items()},
             "subject": self.subject,
             "method": self.answers.method,
             "distortion": self.featurizer.transform and self.featurizer.transform.name,
             "by_label": {self.labels[at]: row for at, row in labels.items()},
             "labels": self.labels,
-            "confusion": self.confusion().tolist(),
+            "confusion": confusion.tolist(),
         }
 
 
@@ -108,8 +104,8 @@ def evaluate_recipe(
     with threadpool_limits(threads):
         results = cross_validate(examples, versions, config, recipe, workers, progress)
     return [
-        Evaluation(subject, config.labels, answers, config.classes(answers.examples), each, skipped)
-        for each, answers in zip(featurizers, results, strict=True)
+        Evaluation(subject, config.labels, answers, config.classes(answers.examples), used, skipped)
+        for used, answers in zip(featurizers, results, strict=True)
     ]
 
 
@@ -178,7 +174,7 @@ def _scored(sources: list[Source]) -> list[Source]:
 def _classes_of(found: set[str], labels: Sequence[str]) -> dict[str, int]:
     """The model's number for each label that it has, whatever its case and spacing."""
     by_key = {label_key(label): at for at, label in enumerate(labels)}
-    classes = {each: by_key[label_key(each)] for each in found if label_key(each) in by_key}
+    classes = {name: by_key[label_key(name)] for name in found if label_key(name) in by_key}
     classes |= {label: at for at, label in enumerate(labels) if label in found}
     for label in sorted(found - classes.keys()) if classes else []:
         close = difflib.get_close_matches(label_key(label), by_key, 1, 0.75)

@@ -39,13 +39,12 @@ def std_over_folds(
     classes: Indices, probabilities: Scores, folds: Indices
 ) -> dict[str, float | None]:
     """Return the standard deviation of each of `overall`'s metrics."""
-    parts = [
-        overall(classes[folds == fold], probabilities[folds == fold]) for fold in np.unique(folds)
-    ]
-    known = {name: [value for part in parts if (value := part[name]) is not None] for name in NAMES}
-    return {
-        name: float(np.std(each, ddof=1)) if len(each) > 1 else None for name, each in known.items()
-    }
+    parts = [overall(classes[folds == at], probabilities[folds == at]) for at in np.unique(folds)]
+    stds = {}
+    for name in NAMES:
+        values = [value for part in parts if (value := part[name]) is not None]
+        stds[name] = float(np.std(values, ddof=1)) if len(values) > 1 else None
+    return stds
 
 
 def reliability(classes: Indices, probabilities: Scores) -> tuple[Indices, Scores, Scores]:

@@ -22,11 +22,12 @@ def html_report(*results: Evaluation) -> str:
 
 
 def _section(result: Evaluation) -> dict[str, Any]:
-    scored, counts = (result.classes, result.answers.probabilities), result.confusion()
+    scored, summary = (result.classes, result.answers.probabilities), result.summary()
+    counts = np.array(summary["confusion"])
     involved = counts.sum(axis=0) + counts.sum(axis=1)
     most_confused = np.argsort(2 * counts.diagonal() - involved, kind="stable")
     return {
-        "summary": result.summary(),
+        "summary": summary,
         "roc": roc_chart(*scored),
         "calibration": calibration_chart(*scored),
         "shown": sorted([label for label in most_confused if involved[label]][:_LARGEST_MATRIX]),

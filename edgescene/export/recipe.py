@@ -88,7 +88,7 @@ class Recipe:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, Path(value))
         object.__setattr__(self, "features", os.fspath(self.features))
-        settings = {tidy_label(label): each for label, each in self.settings.items()}
+        settings = {tidy_label(label): setting for label, setting in self.settings.items()}
         object.__setattr__(self, "settings", settings)
 
         normalizer(self.normalize)
@@ -111,8 +111,8 @@ class Recipe:
         """Read a TOML file, whose paths count from its folder."""
         recipe, folder = read_toml(Path(path), cls), Path(path).parent
         names = [
-            str(folder / os.path.expanduser(each)) if each.endswith(NETWORK_FILES) else each  # noqa: PTH111
-            for each in _split(recipe.features, folder)
+            str(folder / os.path.expanduser(name)) if name.endswith(NETWORK_FILES) else name  # noqa: PTH111
+            for name in _split(recipe.features, folder)
         ]
         return dataclasses.replace(recipe, features="+".join(names))
 
@@ -149,11 +149,11 @@ class Recipe:
 
 
 def _split(features: str, folder: Path) -> list[str]:
-    """At each plus sign, but for those in the path of a network's file."""
+    """Split at each plus sign, except those in the path of a network's file."""
     parts, names = _JOINING_PLUS.split(features), []
     while parts:
         joined = ["+".join(parts[:count]).strip() for count in range(1, len(parts) + 1)]
-        is_file = [e.endswith(NETWORK_FILES) and os.path.isfile(folder / e) for e in joined]
+        is_file = [run.endswith(NETWORK_FILES) and os.path.isfile(folder / run) for run in joined]
         last = is_file.index(True) if any(is_file) else 0
         names.append(joined[last])
         del parts[: last + 1]

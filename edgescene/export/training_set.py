@@ -137,4 +137,5 @@ def _identity(
     contents = [both.chosen(int8) for both in graphs]
     contents += [array.tobytes() for arrays in descriptors.values() for array in arrays.values()]
     digests = [hashlib.sha256(content).digest() for content in contents]
-    return [(e.preprocessing, e.gives_features) for e in entries], digests, [*descriptors], method
+    inputs = [(entry.preprocessing, entry.gives_features) for entry in entries]
+    return inputs, digests, [*descriptors], method

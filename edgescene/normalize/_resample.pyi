@@ -1,16 +1,8 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from edgescene.core.arrays import Matrix, Pixels
+from edgescene.core.arrays import Matrix, Pixels, PlanarRgb
 from edgescene.core.frame import Lens
 
 def resample_packed(
-    pixels: Pixels,
-    blue_first: bool,
-    blank: int,
-    view: Matrix,
-    lens: Lens | None,
-    out: NDArray[np.float32],
+    pixels: Pixels, blue_first: bool, blank: int, view: Matrix, lens: Lens | None, out: PlanarRgb
 ) -> None: ...
 def resample_yuv(
     y: Pixels,
@@ -21,7 +13,7 @@ def resample_yuv(
     full_range: bool,
     view: Matrix,
     lens: Lens | None,
-    out: NDArray[np.float32],
+    out: PlanarRgb,
 ) -> None: ...
-def contrast(picture: NDArray[np.float32]) -> float: ...
-def nearest_gap(first: NDArray[np.float32], others: NDArray[np.float32]) -> float: ...
+def contrast(picture: PlanarRgb) -> float: ...
+def nearest_gap(first: PlanarRgb, others: PlanarRgb) -> float: ...

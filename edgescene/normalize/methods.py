@@ -73,16 +73,15 @@ def _projective(frame: Frame, search: bool) -> Matrix:
 
 
 def _as_mounted(method: Normalizer) -> Normalizer:
-    """Normalizers read stored pixels. Behind a region or a lens, they get a small true picture."""
+    """Normalizers read stored pixels. With a region or a lens, they get a small upright copy."""
 
     def normalize(frame: Frame) -> Candidates:
         if not frame.is_reshaped:
             return method(frame)
         proxy = Frame.from_rgb(upright_pixels(frame, _PROXY_SIDE))
-        found = method(proxy)
-        return found._replace(
-            views=full_frame_view(frame) @ np.linalg.solve(full_frame_view(proxy), found.views)
-        )
+        views, use = method(proxy)
+        in_unit_square = np.linalg.solve(full_frame_view(proxy), views)
+        return Candidates(full_frame_view(frame) @ in_unit_square, use)
 
     return normalize
 

@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Self, cast
+from contextlib import AbstractContextManager
+from typing import cast
 
 import av
 import numpy as np
@@ -16,7 +17,7 @@ _JITTER = 200
 Samples = NDArray[np.float32]  # left and right, of shape (2, count)
 
 
-class Sound:
+class Sound(AbstractContextManager["Sound"]):
     """The default sound track of `video`, read once and forwards, as a context manager."""
 
     def __init__(self, video: Video) -> None:
@@ -26,9 +27,6 @@ class Sound:
         self.exists = self._piece is not None
         if not self.exists and self._source.container.streams.audio:
             video.note("its sound cannot be decoded, so what is written from it is silent")
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._source.__exit__()

@@ -13,9 +13,7 @@ _LONGEST_RUN = 60.0  # seconds
 _OURS_ONLY = ("EDGESCENE_MQTT_PASSWORD", "EDGESCENE_PREVIEW_TOKEN", "NOTIFY_SOCKET")
 
 
-def run_command(
-    command: str, event: Record, snapshot: Path | None, limit: float = _LONGEST_RUN
-) -> None:
+def run_command(command: str, event: Record, snapshot: Path | None) -> None:
     """Run a shell command with the event in its environment, or raise `OutputError`.
 
     The shell gets the line as the user wrote it, so a label is never run as code.
@@ -32,11 +30,11 @@ def run_command(
         start_new_session=True,
     ) as process:
         try:
-            status = process.wait(limit)
+            status = process.wait(_LONGEST_RUN)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             raise OutputError(
-                f"it was stopped after {limit:g} s; end a long job's line with &"
+                f"it was stopped after {_LONGEST_RUN:g} s; end a long job's line with &"
             ) from None
     if status:
         raise OutputError(f"it ended with status {status}; try it by hand")

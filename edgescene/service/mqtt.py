@@ -51,6 +51,7 @@ class Mqtt:
     def __init__(self, url: str, name: str, authority: Path | None = None) -> None:
         self._broker, self._name = without_secrets(url), name
         self._topic = f"edgescene/{for_file_name(name)}"
+        self._state, self._availability = f"{self._topic}/state", f"{self._topic}/availability"
         self._latest: Reading | None = None
         self._sent, self._warnings, self._lock = 0.0, set[str](), threading.Lock()
         self._is_refused = False
@@ -82,7 +83,7 @@ class Mqtt:
             client.tls_set_context(TlsContext(authority))
         elif authority:
             raise SettingsError("a certificate is given for a broker without TLS; write mqtts://")
-        client.will_set(f"{self._topic}/availability", "offline", retain=True)
+        client.will_set(self._availability, "offline", retain=True)
         client.reconnect_delay_set(1, 8)
         client.on_connect, client.on_message = self._on_connect, self._on_message
         client.on_connect_fail, client.on_disconnect = self._on_connect_fail, self._on_disconnect
@@ -99,14 +100,10 @@ class Mqtt:
         with self._lock:
             self._latest = None
         with suppress(RuntimeError):  # it is not connected, and so its last will has said this
-            self._client.publish(
-                f"{self._topic}/availability", "offline", 1, True
-            ).wait_for_publish(2)
+            self._client.publish(self._availability, "offline", 1, True).wait_for_publish(2)
         self._client.disconnect()
 
-    def _on_connect(
-        self, client: Client, _: object, flags: object, reason: Any, *rest: object
-    ) -> None:
+    def _on_connect(self, client: Client, _: object, flags: Any, reason: Any, *rest: Any) -> None:
         self._is_refused = reason.is_failure
         if self._is_refused:
             self._warn_once(f"the login is refused ({reason}); check the user and password")
@@ -123,7 +120,7 @@ class Mqtt:
         self._warn_once(connection_failure(error, "--mqtt-ca"))
 
     def _on_disconnect(
-        self, client: Client, _: object, flags: object, reason: Any, *rest: object
+        self, client: Client, _: object, flags: Any, reason: Any, *rest: Any
     ) -> None:
         if reason == _KEEP_ALIVE_TIMEOUT:
             self._warn_once(TIMED_OUT)
@@ -148,14 +145,12 @@ class Mqtt:
             config = details | {
                 "name": sensor.capitalize(),
                 "unique_id": f"{node}_{sensor}",
-                "state_topic": f"{self._topic}/state",
-                "availability_topic": f"{self._topic}/availability",
+                "state_topic": self._state,
+                "availability_topic": self._availability,
                 "expire_after": 10 * _REFRESH,
                 "device": device,
             }
-            self._client.publish(
-                f"homeassistant/sensor/{node}/{sensor}/config", json.dumps(config), retain=True
-            )
+            self._retain(f"homeassistant/sensor/{node}/{sensor}/config", json.dumps(config))
         self._publish_state()
 
     def _publish_state(self) -> None:
@@ -163,12 +158,11 @@ class Mqtt:
         with self._lock:
             self._sent, reading = time.monotonic(), self._latest
             if reading:
-                self._client.publish(
-                    f"{self._topic}/state", json.dumps(event_record(reading)), retain=True
-                )
-            self._client.publish(
-                f"{self._topic}/availability", reading.status if reading else "offline", retain=True
-            )
+                self._retain(self._state, json.dumps(event_record(reading)))
+            self._retain(self._availability, reading.status if reading else "offline")
+
+    def _retain(self, topic: str, payload: str) -> None:
+        self._client.publish(topic, payload, retain=True)
 
     def _warn_once(self, message: str) -> None:
         """Each cause is given once in an outage."""

@@ -122,15 +122,14 @@ class Preview:
         return None if request["REQUEST_METHOD"] in ("GET", "HEAD") else _Reply(405, b"Only GET.\n")
 
     def _is_ours(self, header: str) -> bool:
-        """A stranger's page can point a name of its own at us (DNS rebinding), but no number."""
+        """Against DNS rebinding, a Host header must be one of our names or an IP address."""
         try:
             host = urlsplit(f"//{header}").hostname or ""
             if _is_loopback(self._host):
                 return _is_loopback(host)
             own = socket.gethostname().lower()
-            return host in ("localhost", self._host, own, f"{own}.local") or bool(
-                ipaddress.ip_address(host)
-            )
+            names = "localhost", self._host, own, f"{own}.local"
+            return host in names or bool(ipaddress.ip_address(host))
         except ValueError:
             return False
 
@@ -142,22 +141,18 @@ class Preview:
             case "/state":
                 return _Reply(200, json.dumps(self._status.summary()).encode(), "application/json")
             case "/health":
-                health = {"status": "online" if reading else "offline"}
-                return _Reply(
-                    200 if reading else 503, json.dumps(health).encode(), "application/json"
-                )
+                status, word = (200, "online") if reading else (503, "offline")
+                return _Reply(status, json.dumps({"status": word}).encode(), "application/json")
             case "/metrics":
                 return _Reply(200, generate_latest(self._metrics), CONTENT_TYPE_LATEST)
             case "/frame.jpg" | "/view.jpg":
                 if not (reading and reading.frame and reading.prediction):
                     return _Reply(503, b"The camera is offline.\n")
                 frame, size = self._model.mount.apply(reading.frame), self._model.observer.size
-                view = reading.prediction.views[-1]
-                pixels = (
-                    upright_pixels(frame, 640)
-                    if path == "/frame.jpg"
-                    else rendered(frame, view, size, size)
-                )
+                if path == "/frame.jpg":
+                    pixels = upright_pixels(frame, 640)
+                else:
+                    pixels = rendered(frame, reading.prediction.views[-1], size, size)
                 return _Reply(200, encode_jpeg(pixels), "image/jpeg")
         return _Reply(404, b"There is /, /state, /health and /metrics.\n")
 

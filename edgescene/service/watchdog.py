@@ -19,7 +19,7 @@ class Watchdog:
         self._socket.setblocking(False)
         self._sent: float | None = None
         self._has_failed = False
-        # At a very low frame rate, readings come more seldom than the unit allows for.
+        # At a very low frame rate, readings come further apart than the unit's timeout.
         self._timeout = max(int(os.environ.get("WATCHDOG_USEC", 0)), round(3e6 / fps))
 
     def publish(self, reading: Reading) -> None:

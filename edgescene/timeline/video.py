@@ -73,7 +73,7 @@ def _decode_all(video: Video, classify: Classify, grid: Grid) -> Iterator[Run]:
 
 
 def _is_short(video: Video) -> bool:
-    """Then a few key frames are poor evidence, and decoding it all takes about a second."""
+    """A short video has too few key frames to go by, and decodes whole in about a second."""
     if video.length is None:
         return video.path.stat().st_size * _PIXELS_A_BYTE < _SHORT
     codec = video.stream.codec_context

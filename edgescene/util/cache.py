@@ -14,7 +14,7 @@ from pathlib import Path
 
 log = logging.getLogger(__name__)
 
-_MAX_BYTES = 4 * 2**30  # bytes
+_MAX_BYTES = 4 * 2**30
 _KEY = re.compile(r"[0-9a-f]{64}")
 # Those that decode pictures, compute features or convert networks, under each name they go by.
 _LIBRARIES = (

@@ -47,9 +47,10 @@ def test_a_label_is_never_run(tmp_path, capfd):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_command_that_hangs_or_fails_is_reported():
+def test_a_command_that_hangs_or_fails_is_reported(monkeypatch):
+    monkeypatch.setattr("edgescene.service.command._LONGEST_RUN", 0.5)
     with pytest.raises(OutputError, match="stopped after"):
-        run_command("sleep 30", {}, None, limit=0.1)
+        run_command("sleep 30", {}, None)
     with pytest.raises(OutputError, match="status 127"):
         run_command("no-such-command", {}, None)
 

@@ -7,11 +7,11 @@ import urllib.request
 from pathlib import Path
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import helper
 
 from edgescene.core.arrays import Features
 from edgescene.errors import SettingsError
-from edgescene.export.onnx_io.builder import OLDEST_RUNTIME, OPSET, Builder, finished
+from edgescene.export.onnx_io.builder import OLDEST_RUNTIME, OPSET, Builder, finished, float_tensor
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import Manifest, NetworkEntry
 from edgescene.model.prediction import Setting
@@ -96,9 +96,7 @@ def _settings(path: Path) -> dict[str, Setting]:
 
 
 def _softmax_graph(weights: Features, intercepts: Features) -> bytes:
-    features = helper.make_tensor_value_info(
-        "features", TensorProto.FLOAT, [None, weights.shape[1]]
-    )
+    features = float_tensor("features", [None, weights.shape[1]])
     graph = helper.make_graph([], "last_layer", [features], [])
     add = Builder(graph, "step")
     scores = add("Gemm", add("ReduceMean", "features", [0]), weights, intercepts, transB=1)

@@ -1,14 +1,14 @@
-"""A user's ONNX network, fitted with our input and output."""
+"""A user's ONNX network, adapted to our input and output."""
 
 import logging
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
 from edgescene.errors import SettingsError
-from edgescene.export.onnx_io.builder import Builder, finished, rename
+from edgescene.export.onnx_io.builder import Builder, finished, float_tensor, rename
 from edgescene.export.recipe import InputNormalization
 from edgescene.features.session import Session
 from edgescene.util.files import open_file
@@ -56,14 +56,12 @@ def _warn_of_scale(
 def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, bool, bool]:
     """Put our input in front. Return its size, and if it takes 8-bit levels and channels last."""
     graph = model.graph
-    opset = max(
-        (each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=0
-    )
-    if opset > _NEWEST_OPSET:
+    versions = [entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")]
+    if (opset := max(versions, default=0)) > _NEWEST_OPSET:
         raise ValueError(f"it has opset {opset}, and a Pi's runtime may read only {_NEWEST_OPSET}")
-    weights = {each.name for each in graph.initializer}
-    inputs = [each for each in graph.input if each.name not in weights]
-    shape = [each.dim_value for each in inputs[0].type.tensor_type.shape.dim] if inputs else []
+    weights = {tensor.name for tensor in graph.initializer}
+    inputs = [tensor for tensor in graph.input if tensor.name not in weights]
+    shape = [axis.dim_value for axis in inputs[0].type.tensor_type.shape.dim] if inputs else []
     if len(inputs) != 1 or len(shape) != 4 or 3 not in (shape[1], shape[3]):
         raise ValueError(
             "it must take one colour picture, as (1, 3, side, side) or (1, side, side, 3)"
@@ -75,9 +73,7 @@ def _fit_input(model: onnx.ModelProto, scale: InputNormalization) -> tuple[int, 
 
     name, kind = inputs[0].name, inputs[0].type.tensor_type.elem_type
     del graph.input[:]
-    graph.input.append(
-        helper.make_tensor_value_info("edgescene_picture", TensorProto.FLOAT, [1, 3, size, size])
-    )
+    graph.input.append(float_tensor("edgescene_picture", [1, 3, size, size]))
     add, tensor = Builder(graph, "edgescene_before", 0), "edgescene_picture"
     if scale.channels == "bgr":
         tensor = add("Gather", tensor, [2, 1, 0], axis=1)

@@ -25,7 +25,7 @@ class Encoding(NamedTuple):
         """Fit the descriptors that `config` names to these examples alone."""
         greys = [example.greys[0] for example in examples if example.greys is not None]
         descriptors = [fit_descriptor(name, greys, seed) for name in config.unfitted_descriptors]
-        widths = (*config.widths, *(each.width for each in descriptors))
+        widths = (*config.widths, *(descriptor.width for descriptor in descriptors))
         return cls(descriptors, dataclasses.replace(config, widths=widths, unfitted_descriptors=()))
 
     def apply(self, examples: Sequence[Example], threads: int) -> list[Example]:
@@ -33,11 +33,11 @@ class Encoding(NamedTuple):
         if not self.descriptors:
             return list(examples)
         with threadpool_limits(1):  # pictures side by side are faster than threads within one
-            return list(threaded(self._one, examples, threads, 4 * threads))
+            return list(threaded(self._with_descriptors, examples, threads, 4 * threads))
 
-    def _one(self, example: Example) -> Example:
+    def _with_descriptors(self, example: Example) -> Example:
         assert example.greys is not None
-        added = [each.describe_each(example.greys) for each in self.descriptors]
+        added = [descriptor.describe_each(example.greys) for descriptor in self.descriptors]
         rows = np.hstack([np.vstack([example.features, example.copies]), *added])
         features, copies = np.split(rows, [len(example.features)])
         extracted = example.extracted._replace(features=features)

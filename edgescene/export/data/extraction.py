@@ -72,7 +72,7 @@ class Transform(NamedTuple):
 class DatasetFeaturizer(NamedTuple):
     """Turns sources into examples, and keeps them in the cache.
 
-    Chance depends only on `seed` and a file's content, so names and order change nothing.
+    Random choices depend only on `seed` and a file's content, so names and order change nothing.
 
     Attributes:
         identity: its `repr` changes whenever the extractor would give other features.
@@ -101,7 +101,7 @@ class DatasetFeaturizer(NamedTuple):
         files, settings_key, stopping = by_file(sources), self._settings_key(), threading.Event()
         examples: dict[Source, list[Example]] = {}
         results = threaded(
-            lambda each: self._file(each, counts, settings_key, stopping), files, threads, 100
+            lambda rows: self._file(rows, counts, settings_key, stopping), files, threads, 100
         )
         with closing(results), ExitStack() as on_leaving:
             on_leaving.callback(stopping.set)  # or Ctrl-C would wait for a long video
@@ -132,7 +132,7 @@ class DatasetFeaturizer(NamedTuple):
 
     def _settings_key(self) -> str:
         """A hash of all that decides the features, but for the file and the number of copies."""
-        functions: list[Callable[..., object]] = [e.describe for e in self.extractor.descriptors]
+        functions: list[Callable[..., object]] = [d.describe for d in self.extractor.descriptors]
         functions += [self.transform.apply] if self.transform else []
         return cache.key_of(
             self.identity,
@@ -140,7 +140,7 @@ class DatasetFeaturizer(NamedTuple):
             self.seed,
             self.transform and self.transform.name,
             self.keeps_greys,
-            [cache.code_of(each) for each in functions],
+            [*map(cache.code_of, functions)],
         )
 
     def _file(
@@ -155,12 +155,14 @@ class DatasetFeaturizer(NamedTuple):
         errors: list[InputError] = []
         try:
             digest = sha256_of(sources[0].path)
-            copies = {each: self._copies(each, counts[each.label]) for each in sources}
-            keys = {e: cache.key_of(settings_key, digest, copies[e], e.reading()) for e in sources}
-            for source, key in keys.items():
-                if (saved := cache.get(key)) is not None:
+            copies, keys, randoms = {}, {}, {}
+            for source in sources:
+                copies[source] = self._copies(source, counts[source.label])
+                keys[source] = cache.key_of(settings_key, digest, copies[source], source.reading())
+                if (saved := cache.get(keys[source])) is None:
+                    randoms[source] = self._random(digest, 1)
+                else:
                     examples[source] = _unpacked(source, saved)
-            randoms = {each: self._random(digest, 1) for each in sources if each not in examples}
             if not randoms:
                 return examples, errors
             for source, frame in self._frames(list(randoms), digest, errors.append):
@@ -188,13 +190,11 @@ class DatasetFeaturizer(NamedTuple):
     ) -> Iterator[tuple[Source, Frame]]:
         randoms = {source: self._random(digest, 0) for source in sources}
         for source, frame in frames_of_file(sources, self.mount, skip):
-            yield source, self._prepared(frame, randoms[source])
-
-    def _prepared(self, frame: Frame, random: np.random.Generator) -> Frame:
-        frame = self.mount.apply(frame)
-        if self.transform:
-            frame = dataclasses.replace(self.transform.apply(frame, random), time=frame.time)
-        return frame
+            frame = self.mount.apply(frame)
+            if self.transform:
+                changed = self.transform.apply(frame, randoms[source])
+                frame = dataclasses.replace(changed, time=frame.time)
+            yield source, frame
 
     def _example(
         self, source: Source, frame: Frame, count: int, random: np.random.Generator

@@ -57,7 +57,7 @@ class _Selection:
     """Chooses among the samples of one source.
 
     Attributes:
-        blanks: held back until the end. If there is nothing else, it is of a dark room and not a
+        blanks: held back until the end. If all samples are blank, they show a dark room and not a
             fade between shots, and so they count.
     """
 
@@ -89,7 +89,7 @@ def _samples(
         return
     unfinished = dict.fromkeys(sources)
     schedule, ahead = itertools.tee(
-        heapq.merge(*(zip(_moments(each, length), itertools.repeat(each)) for each in sources))
+        heapq.merge(*(zip(_times(row, length), itertools.repeat(row)) for row in sources))
     )
     frames = video.on_screen(moment for moment, _ in ahead)
     for frame, (moment, source) in zip(frames, schedule, strict=False):
@@ -103,7 +103,7 @@ def _samples(
     yield from ((source, None) for source in unfinished)
 
 
-def _moments(source: Source, length: float) -> Iterator[float]:
+def _times(source: Source, length: float) -> Iterator[float]:
     """The times to sample, and last its end."""
     span, rate = min(source.end, length) - source.start, _RATE
     if span < math.inf:

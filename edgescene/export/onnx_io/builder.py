@@ -26,7 +26,7 @@ class Builder:
 
     def __call__(self, kind: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
         """Add a node, and return the name of its output."""
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         node = helper.make_node(kind, names, [result := next(self._names)], result, **attributes)
         self.graph.node.insert(len(self.graph.node) - self._after, node)
         return result
@@ -36,9 +36,7 @@ class Builder:
         del self.graph.output[:]
         for name, (tensor, width) in widths.items():
             self.graph.node.append(helper.make_node("Identity", [tensor], [name]))
-            self.graph.output.append(
-                helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, width])
-            )
+            self.graph.output.append(float_tensor(name, [1, width]))
 
     def _constant(self, value: ArrayLike) -> str:
         array = np.asarray(value)
@@ -46,6 +44,11 @@ class Builder:
             array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
         self.graph.initializer.append(numpy_helper.from_array(array, name := next(self._names)))
         return name
+
+
+def float_tensor(name: str, shape: list[int | None] | None = None) -> onnx.ValueInfoProto:
+    """Declare a graph's float32 input or output."""
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
 
 def rename(graph: onnx.GraphProto, old: str, new: str) -> None:
@@ -67,7 +70,7 @@ def finished(model: onnx.ModelProto) -> bytes:
     """Serialize a model, less what no output needs and the paths that exporters record."""
     graph = model.graph
     # A subgraph may read any tensor without naming it as an input.
-    if not any(each.HasField("g") for node in graph.node for each in node.attribute):
+    if not any(field.HasField("g") for node in graph.node for field in node.attribute):
         # Nodes of a user's graph may be out of order, which the runtime allows.
         inputs = {name: node.input for node in graph.node for name in node.output}
         used, found = set[str](), {output.name for output in graph.output}
@@ -86,6 +89,6 @@ def finished(model: onnx.ModelProto) -> bytes:
         del part.metadata_props[:]
         part.ClearField("doc_string")
     # skl2onnx lists them in the order of a set, which differs from run to run.
-    model.opset_import.sort(key=lambda each: each.domain)
+    model.opset_import.sort(key=lambda opset: opset.domain)
     model.ir_version = IR_VERSION
     return bytes(model.SerializeToString())

@@ -68,7 +68,7 @@ def _hand_over(graph: onnx.GraphProto, results: list[str], operator: Any, contai
         content = [*tensor.string_data] or tensor  # it would give a tensor of strings raw data
         container.add_initializer(tensor.name, tensor.data_type, tensor.dims, content)
     for node in graph.node:
-        attributes = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+        attributes = {item.name: onnx.helper.get_attribute_value(item) for item in node.attribute}
         container.add_node(
             node.op_type, [*node.input], [*node.output], "", OPSET, node.name, **attributes
         )

@@ -47,7 +47,7 @@ def save_checked(
     # The earliest of each file, since a video is decoded from its start.
     latest_first = sorted(examples, key=lambda example: -example.time)
     firsts = list({example.source.path: example for example in latest_first}.values())
-    with threadpool_limits(1):  # as in texampleing, so that descriptors round in the same way
+    with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
         for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
             chosen.append(example)
             answers.append(written.classify(next(frames_of(example.source, mount))))

@@ -1,7 +1,8 @@
 """`--int8`: quantize the networks with the user's pictures, and see what that gains and costs."""
 
 import dataclasses
-import time
+import timeit
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +45,7 @@ def try_int8(
     taught = [example for example in training_set.examples if not example.source.held_out]
     chosen = taught[:: -(-len(taught) // _CALIBRATION_PICTURES)]
     frames = list(training_set.featurizer.frames_again(chosen, skip).values())
-    networks = [
-        each if each.graphs.int8 else _with_int8(each, frames) for each in training_set.networks
-    ]
+    networks = [_with_int8(backbone, frames) for backbone in training_set.networks]
     featurizer = featurizer_of(networks, recipe, int8=True).for_scoring()
     examples = featurizer.examples(sources, threads, skip, progress)
     times = _milliseconds(training_set.featurizer, frames), _milliseconds(featurizer, frames)
@@ -54,6 +53,8 @@ def try_int8(
 
 
 def _with_int8(backbone: Backbone, frames: list[Frame]) -> Backbone:
+    if backbone.graphs.int8:
+        return backbone
     graph = backbone.graphs.float32
     network = Network(graph, crop=backbone.entry.preprocessing.crop)
     pictures = [
@@ -64,9 +65,5 @@ def _with_int8(backbone: Backbone, frames: list[Frame]) -> Backbone:
 
 
 def _milliseconds(featurizer: DatasetFeaturizer, frames: list[Frame]) -> float:
-    times = []
-    for frame in frames[:9]:
-        started = time.perf_counter()
-        featurizer.extractor.extract(frame, roll=0)
-        times.append(time.perf_counter() - started)
-    return float(np.median(times) * 1000)
+    runs = [partial(featurizer.extractor.extract, frame, roll=0) for frame in frames[:9]]
+    return float(np.median([timeit.timeit(run, number=1) for run in runs]) * 1000)

@@ -33,7 +33,7 @@ class _Channels(NamedTuple):
 def equalize(model: onnx.ModelProto, pictures: Sequence[PlanarRgb]) -> None:
     """Rescale channels in place, by their ranges on these pictures. The outputs stay the same."""
     graph = model.graph
-    weights = {each.name: each for each in graph.initializer}
+    weights = {tensor.name: tensor for tensor in graph.initializer}
     groups = list(_free_channels(graph))
     # A map that only feeds a ReLU is never stored.
     unstored = {node.input[0] for node in graph.node if node.op_type == "Relu"}
@@ -71,10 +71,10 @@ def _free_channels(graph: onnx.GraphProto) -> Iterator[_Channels]:
             merged = set[str]().union(*(tied.get(name, {name}) for name in names))
             tied.update(dict.fromkeys(merged, merged))
     uses = Counter(name for node in graph.node for name in node.input)
-    shapes = {each.name: each.dims for each in graph.initializer if uses[each.name] == 1}
+    shapes = {tensor.name: tensor.dims for tensor in graph.initializer if uses[tensor.name] == 1}
     others = [node for node in graph.node if node.op_type not in _KEEP_SCALE]
     made = {name for node in graph.node for name in node.output} - {o.name for o in graph.output}
-    for tensors in {min(each): each for each in tied.values()}.values():
+    for tensors in {min(group): group for group in tied.values()}.values():
         writers = [node for node in others if tensors & set(node.output)]
         readers = [node for node in others if tensors & set(node.input)]
         convolutions = [*writers, *(node for node in readers if node.op_type not in _POOLS)]

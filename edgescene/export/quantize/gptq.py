@@ -9,10 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import onnx
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from onnx import numpy_helper
 
-from edgescene.core.arrays import PlanarRgb
+from edgescene.core.arrays import Matrix, PlanarRgb
 from edgescene.export.onnx_io.builder import set_values
 from edgescene.export.quantize.probe import inner_maps
 
@@ -25,7 +24,7 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels:
 
     `levels` is the number of steps from zero to a filter's largest weight.
     """
-    weights = {each.name: each for each in model.graph.initializer}
+    weights = {tensor.name: tensor for tensor in model.graph.initializer}
     layers = [
         (node.input[0], weights[node.input[1]])
         for node in model.graph.node
@@ -33,7 +32,7 @@ def round_weights(model: onnx.ModelProto, pictures: Sequence[PlanarRgb], levels:
         if len(weights[node.input[1]].dims) == 4
         and np.prod(weights[node.input[1]].dims[1:]) <= _MOST_INPUTS
     ]
-    hessians: list[NDArray[np.float64]] = [np.zeros(()) for _ in layers]
+    hessians: list[Matrix] = [np.zeros(()) for _ in layers]
     for maps in inner_maps(model, [name for name, _ in layers], pictures):
         for index, (name, weight) in enumerate(layers):
             patches = _patches(maps[name], *weight.dims[1:])
@@ -53,9 +52,7 @@ def _patches(maps: PlanarRgb, depth: int, height: int, width: int) -> PlanarRgb:
     return np.asarray(sampled.reshape(len(maps) // depth, depth * height * width, -1))
 
 
-def _rounded(
-    weights: NDArray[np.float64], hessian: NDArray[np.float64], levels: int
-) -> NDArray[np.float64]:
+def _rounded(weights: Matrix, hessian: Matrix, levels: int) -> Matrix:
     """`weights` is (groups, filters, inputs), and `hessian` (groups, inputs, inputs)."""
     count = hessian.shape[1]
     damping = 0.002 * np.trace(hessian, axis1=1, axis2=2)[:, None, None] / count + 1e-9

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import onnx
-from onnx import TensorProto, helper
 
 from edgescene.core.arrays import PlanarRgb
+from edgescene.export.onnx_io.builder import float_tensor
 from edgescene.features.session import Session
 
 
@@ -19,9 +19,7 @@ def inner_maps(
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     del probe.graph.output[:]
-    probe.graph.output.extend(
-        helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in names
-    )
+    probe.graph.output.extend(map(float_tensor, names))
     session = Session(probe.SerializeToString())
     for picture in pictures:
-        yield {name: each[0] for name, each in zip(names, session(picture[None]), strict=True)}
+        yield {name: batch[0] for name, batch in zip(names, session(picture[None]), strict=True)}

@@ -115,13 +115,13 @@ class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
 def _feed_four_channels(graph: onnx.GraphProto) -> None:
     """The runtime's fast 8-bit convolution takes channels in fours, so RGB gets an idle fourth."""
     source = {name: node for node in graph.node for name in node.output}
-    stored = {each.name: each for each in graph.initializer}
+    stored = {tensor.name: tensor for tensor in graph.initializer}
     conv = next((node for node in graph.node if node.op_type == "Conv"), None)
     if conv is None:
         return
     feeds = [source[name] for name in conv.input[:2] if name in source]
-    is_grouped = any(each.name == "group" and each.i > 1 for each in conv.attribute)
-    if is_grouped or [each.op_type for each in feeds] != ["DequantizeLinear"] * 2:
+    is_grouped = any(field.name == "group" and field.i > 1 for field in conv.attribute)
+    if is_grouped or [node.op_type for node in feeds] != ["DequantizeLinear"] * 2:
         return
     kernel = stored.get(feeds[1].input[0])
     if kernel is None or len(kernel.dims) != 4 or kernel.dims[1] != 3:

@@ -1,16 +1,13 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from edgescene.core.arrays import Features
+from edgescene.core.arrays import Features, Indices
 
 PANEL_WIDTH: int
 
 def add_intersections(rows: Features, panels: Features, out: Features) -> None: ...
 def sweep(
     gram: Features,
-    classes: NDArray[np.intp],
+    classes: Indices,
     costs: Features,
-    order: NDArray[np.intp],
+    order: Indices,
     weights: Features,
     margins: Features,
 ) -> float: ...

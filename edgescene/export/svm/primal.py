@@ -53,7 +53,7 @@ class Primal:
 
         `start` has shape (unknowns, classes).
         """
-        # Intercepts meet every row in full, so in their own units they would set the pace for all.
+        # Preconditioning: the loss curves far more along the intercepts than along other weights.
         units = np.ones((len(start), 1), np.float32)
         units[-1] = 0.2
 

@@ -1,4 +1,4 @@
-"""Scaling features for the SVM, so that each network and descriptor has the same say."""
+"""Scaling features for the SVM, so that each network and descriptor has the same weight."""
 
 from typing import Self
 

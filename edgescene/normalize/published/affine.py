@@ -57,4 +57,4 @@ def icip_views(frame: Frame) -> Matrix:
     m = moments.after(linear)
     angle = np.arctan2(4 * (m[3, 1] - m[1, 3]), 6 * m[2, 2] - m[4, 0] - m[0, 4]) % (2 * np.pi) / 4
     turns = np.array([rotation(angle + quarter * np.pi / 2) for quarter in range(4)])
-    return as_views(moments.centring(turns @ linear))
+    return moments.views(turns @ linear)

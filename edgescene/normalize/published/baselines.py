@@ -9,7 +9,7 @@ import numpy as np
 from edgescene.core.arrays import Matrix
 from edgescene.core.frame import Frame, about_centre
 from edgescene.normalize.published.affine import cancelling_angle, solutions
-from edgescene.normalize.published.moments import Moments, as_views, rotation
+from edgescene.normalize.published.moments import Moments, rotation
 from edgescene.normalize.resample import resample
 
 _SIGNS = np.array([np.diag(signs) for signs in ((1.0, 1), (-1, 1), (1, -1), (-1, -1))])
@@ -22,20 +22,20 @@ def reiss_views(frame: Frame) -> Matrix:
     moments = Moments.of_frame(frame)
     m = moments.central
     linear = _unit_variance(moments, np.array([[1, -m[1, 1] / m[0, 2]], [0, 1]]))
-    return _views(moments, _SIGNS @ rotation(cancelling_angle(moments.after(linear))) @ linear)
+    return moments.views(_SIGNS @ rotation(cancelling_angle(moments.after(linear))) @ linear)
 
 
 def pei_views(frame: Frame) -> Matrix:
     """RSR: turn to the principal axes, scale, and turn by the third moments."""
     moments = Moments.of_frame(frame)
     linear = _unit_variance(moments, np.linalg.eigh(moments.covariance())[1].T)
-    return _views(moments, _SIGNS[:2] @ rotation(cancelling_angle(moments.after(linear))) @ linear)
+    return moments.views(_SIGNS[:2] @ rotation(cancelling_angle(moments.after(linear))) @ linear)
 
 
 def rothe_views(frame: Frame) -> Matrix:
     """XYS: shear x until m30 = 0, shear y until there is no covariance, and scale."""
     moments = Moments.of_frame(frame)
-    return _views(moments, np.concatenate([_SIGNS @ linear for linear in _rothe(moments)]))
+    return moments.views(np.concatenate([_SIGNS @ linear for linear in _rothe(moments)]))
 
 
 def dong_views(frame: Frame) -> Matrix:
@@ -44,11 +44,11 @@ def dong_views(frame: Frame) -> Matrix:
     linears = _rothe(moments)
     powers = np.linspace(-1, 1, _FIFTH_MOMENT_SIZE) ** 5
     picture = np.empty((3, _FIFTH_MOMENT_SIZE, _FIFTH_MOMENT_SIZE), np.float32)
-    for linear, view in zip(linears, _views(moments, linears), strict=True):
+    for linear, view in zip(linears, moments.views(linears), strict=True):
         # Twice as wide a view, since the fifth moment is made far from the middle.
         light = resample(frame, view @ about_centre(2 * np.eye(2)), picture).sum(axis=0)
         linear *= np.copysign(1, [[light.sum(axis=0) @ powers], [light.sum(axis=1) @ powers]])
-    return _views(moments, linears)
+    return moments.views(linears)
 
 
 def zhang_views(frame: Frame) -> Matrix:
@@ -69,7 +69,7 @@ def zhang_views(frame: Frame) -> Matrix:
             scales = np.array([[m[1, 2]], [m[2, 1]]])
             linear = linear * scales / np.abs(scales).max()
         linears.append(linear)
-    return _views(moments, np.array(linears))
+    return moments.views(np.array(linears))
 
 
 def _rothe(moments: Moments) -> Matrix:
@@ -95,7 +95,3 @@ def _unskewed(moments: Moments) -> list[Matrix]:
 def _unit_variance(moments: Moments, linear: Matrix) -> Matrix:
     m = moments.after(linear)
     return np.asarray(linear / np.sqrt([[m[2, 0]], [m[0, 2]]]))
-
-
-def _views(moments: Moments, linears: Matrix) -> Matrix:
-    return as_views(moments.centring(linears))

@@ -59,6 +59,10 @@ class Moments(NamedTuple):
         matrices[:, 2, 2] = 1
         return matrices
 
+    def views(self, linears: Matrix) -> Matrix:
+        """Return the views of matrices (count, 2, 2) that take pixels to unit variance."""
+        return as_views(self.centring(linears))
+
 
 def as_views(matrices: Matrix) -> Matrix:
     """Turn matrices that take pixels to unit variance into views."""

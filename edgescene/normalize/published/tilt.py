@@ -22,10 +22,9 @@ _FREE = ([0, 1, 2, 2], [1, 0, 0, 1])
 
 def tilt_views(frame: Frame) -> Matrix:
     """Return the view of lowest rank in all eight turns and mirror images, which rank ignores."""
-    window = min(
-        _first_windows(frame),
-        key=lambda window: _nuclear_norm(_window_pixels(frame, window, _SIZES[0])),
-    )
+    windows = _first_windows(frame)
+    pictures = [_window_pixels(frame, window, _SIZES[0]) for window in windows]
+    window = windows[np.linalg.norm(pictures, "nuc", axis=(1, 2)).argmin()]
     for size in _SIZES:
         for _ in range(_OUTER_STEPS):
             change = np.zeros((3, 3))
@@ -48,10 +47,6 @@ def _window_pixels(frame: Frame, window: Matrix, size: int) -> Matrix:
     picture = np.empty((3, size, size), np.float32)
     grey = resample(frame, window @ _FROM_UNIT_SQUARE, picture).sum(axis=0, dtype=np.float64)
     return np.asarray(grey / (np.linalg.norm(grey) + 1e-9))
-
-
-def _nuclear_norm(picture: Matrix) -> float:
-    return float(np.linalg.norm(picture, "nuc"))
 
 
 def _step(picture: Matrix) -> Matrix:
