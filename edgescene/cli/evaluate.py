@@ -71,6 +71,8 @@ def evaluate(
         keys += ["normalize"] * (normalize is None) + ["seed"] * (kinds == [None])
         if unused := recipe.changed(*keys):
             print_error(f"--model is scored as it is, so these are not used: {', '.join(unused)}")
+    if overwrite and not report:
+        print_error("--overwrite has no effect without --report")
     if report:
         inputs = [*filter(None, [recipe_file, model_file]), *recipe.inputs]
         Guard(inputs, overwrite).check(report, REPORT)

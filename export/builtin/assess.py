@@ -26,7 +26,7 @@ from export.builtin.photographs import Part, no_places, photographs
 def assess(path: Path | None, data: Path, more: Path, part: Part = "test") -> None:
     model = load(path)
     _photographs(model, Labels(data), photographs(data, more, part))
-    for kind, items in no_places(data, more).items():
+    for kind, items in no_places(data, more, part).items():
         _show(
             f"unknown: {kind}", [model.classify(each.pixels()).label == UNKNOWN for each in items]
         )

@@ -18,14 +18,15 @@ def photographs(data: Path, more: Path, part: Part) -> list[Path]:
     return [*places.pictures(data, part), *chosen]
 
 
-def no_places(data: Path, more: Path) -> dict[str, list[Item]]:
+def no_places(data: Path, more: Path, part: Part) -> dict[str, list[Item]]:
     """Return pictures that show no place, by kind. Some of ImageNet's objects do stand in one."""
     objects = [file for file in sorted(more.glob("train/objects/*")) if is_held_out(file)]
     faces = [file for file in sorted(data.glob("orl/*/*.png")) if is_held_out(file)]
-    return {
+    kinds = {
         "ImageNet objects and animals": [Item(file, "whole") for file in objects],
         "COIL objects": [Item(file, "whole") for file in sorted(data.glob("coil100/*/*.png"))],
         "faces": [Item(file, "whole") for file in faces],
         "synthetic documents": [Item(file, "document") for file in objects],
-        "synthetic smears": [Item(file, "smear") for file in places.pictures(data, "test")[::4]],
+        "synthetic smears": [Item(file, "smear") for file in places.pictures(data, part)[::4]],
     }
+    return {kind: items[part == "test" :: 2] for kind, items in kinds.items()}
