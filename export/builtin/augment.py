@@ -60,6 +60,7 @@ def random_view(
     for share, change in (
         (shares.night, conditions.night),
         (shares.bright_ground, conditions.bright_ground),
+        (shares.snow, conditions.snow),
         (shares.other_sharpness, conditions.other_sharpness),
         (shares.damaged, conditions.damaged),
     ):

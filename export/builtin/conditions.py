@@ -61,6 +61,29 @@ def bright_ground(picture: Pixels, random: Random) -> Pixels:
     return np.asarray(cv2.blendLinear(glare, shade, ground, 1 - ground), np.uint8)
 
 
+def snow(picture: Pixels, random: Random) -> Pixels:
+    """Lying snow, with an edge as crisp as a skyline's. The picture must be upright."""
+    side = len(picture)
+
+    def noise(cells: int) -> NDArray[np.float32]:
+        coarse = random.standard_normal((cells + cells // 2, cells), np.float32)
+        return np.asarray(cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC))
+
+    light = cv2.blur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (3, 3)).astype(np.float32)
+    light = (light - light.mean()) / (light.std() + 1)
+    # Dark upright things, such as trunks, stand out of it, and it lies in flecks on what is light.
+    depth = np.linspace(0, 1, side, dtype=np.float32)[:, None] - random.uniform(0.25, 0.6)
+    depth = depth + random.uniform(0.1, 0.4) * cv2.blur(light, (7, side // 2))
+    depth += random.uniform(0.04, 0.16) * light + 0.06 * noise(4) + 0.025 * noise(24)
+    cover = np.clip(0.5 + 30 * depth, 0, 1)
+    level = random.uniform(150, 235) + 7 * noise(4) + 3 * noise(18) + 3 * light
+    tint = _LIGHTS[-1] ** random.uniform(0, 0.3)
+    white = cv2.convertScaleAbs(cv2.merge([level * float(each) for each in tint]))
+    pale = random.uniform(0.1, 0.7)
+    bare = cv2.addWeighted(picture, 0.9 - pale, _three(picture[..., 1].copy()), 0.8 * pale, 0)
+    return np.asarray(cv2.blendLinear(white, bare, cover, 1 - cover), np.uint8)
+
+
 def grey(picture: Pixels, random: Random) -> Pixels:
     """Black and white, or infrared: pale leaves, a lamp beside the lens, and stretched contrast."""
     if random.random() < 0.45:

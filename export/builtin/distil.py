@@ -78,7 +78,7 @@ class Trainer:
         self._both.train()
         for layers in (self.student.stem, self.student.early):
             layers.requires_grad_(stage.early_layers).train(stage.early_layers)
-        self._roll_log_prior = roll_prior(stage.shares).log()
+        self._roll_log_prior, self._weights = roll_prior(stage.shares).log(), stage.loss_weights
 
     def step(self, batch: Batch, rate: float, pool: Executor) -> dict[str, float]:
         """Learn from one batch, and return its losses.
@@ -114,8 +114,7 @@ class Trainer:
         with torch.autocast("cpu", enabled=fastest_float() == torch.bfloat16):
             output = self.student(batch.pictures)
             losses = self._read_outs.losses(output, batch, self._roll_log_prior)
-        weights = self._recipe.loss_weights
-        torch.stack([weights[name] * loss for name, loss in losses.items()]).sum().backward()
+        torch.stack([self._weights[name] * loss for name, loss in losses.items()]).sum().backward()
         return {name: loss.item() for name, loss in losses.items()}
 
 
@@ -125,7 +124,7 @@ def distil(pictures: DistillationSet, recipe: Recipe, work: Path, jobs: int) -> 
     trainer = Trainer(pictures, recipe)
     for number, stage in enumerate(recipe.stages):
         checkpoint, so_far = work / f"stage{number + 1}.pt", recipe.stages[: number + 1]
-        settings = repr((recipe.seed, recipe.batch, recipe.loss_weights, so_far))
+        settings = repr((recipe.seed, recipe.batch, so_far))
         done = trainer.resume(checkpoint, settings)
         trainer.begin(stage)
         history, started, batches = [], time.monotonic(), pictures.batches(stage, number, done)

@@ -1,5 +1,6 @@
 """Batches of augmented pictures, each with what the teachers saw in the original."""
 
+import dataclasses
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,6 +68,11 @@ class DistillationSet:
 
         logits = self.siglip @ _sentence_weights(self.labels.sentences, work).T
         self.opinions, self._categories = logits.softmax(1), (logits / _SOFTENING).softmax(1)
+        outdoor = [
+            self.labels.settings.get(self.labels.label_of(category) or "") == "outdoor"
+            for category in self.labels.categories
+        ]
+        self._is_outdoor = self.opinions[:, outdoor].sum(1).numpy() > 0.5
         for row, item in zip(self._categories, self.items, strict=True):
             if item.kind == "whole" and (category := self.labels.category_of(item.file)):
                 row *= 1 - _FOLDER_SHARE
@@ -91,10 +97,12 @@ class DistillationSet:
 
     def _batch(self, indices: np.ndarray, stage: Stage, random: np.random.Generator) -> Batch:
         windows = np.stack([augment.random_window(random, stage.shares) for _ in indices])
-        views = [
-            augment.random_view(self.pixels[index], window, stage.size, stage.shares, random)
-            for index, window in zip(indices, windows, strict=True)
-        ]
+        views, indoors = [], dataclasses.replace(stage.shares, snow=0)
+        for index, window in zip(indices, windows, strict=True):
+            shares = stage.shares if self._is_outdoor[index] else indoors
+            views.append(
+                augment.random_view(self.pixels[index], window, stage.size, shares, random)
+            )
         cells = [len(indices), 1, stage.size // STRIDE, stage.size // STRIDE]
         grid = functional.affine_grid(torch.from_numpy(windows).float(), cells, align_corners=False)
         patches = self._patches[indices].float() - self._patch_mean

@@ -17,6 +17,7 @@ class Shares:
     odd_shape: float
     night: float
     bright_ground: float
+    snow: float
     colour_cast: float
     grey: float
     damaged: float
@@ -34,6 +35,7 @@ class Stage:
     learning_rates: list[float]
     early_layers: bool
     shares: Shares
+    loss_weights: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,19 @@ class Recipe:
     head_learning_rate: float
     upright_odds: float
     narrow: dict[str, int]
-    loss_weights: dict[str, float]
     stages: tuple[Stage, ...]
     classifier: ClassifierSettings
 
     @classmethod
     def read(cls, path: Path = RECIPE) -> Self:
         table = tomllib.loads(path.read_text(encoding="utf-8"))
-        shares = table.pop("shares")
-        stages = tuple(
-            Stage(shares=Shares(**shares | each.pop("shares", {})), **each)
+        shares, weights = table.pop("shares"), table.pop("loss_weights")
+        stages = tuple(  # each may override some of those
+            Stage(
+                shares=Shares(**shares | each.pop("shares", {})),
+                loss_weights=weights | each.pop("loss_weights", {}),
+                **each,
+            )
             for each in table.pop("stage")
         )
         classifier = ClassifierSettings(**table.pop("classifier"))
