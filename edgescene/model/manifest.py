@@ -133,7 +133,9 @@ class Manifest:
         return manifest
 
 
-def _require_every_field(decoded: object, stated: dict[str, object]) -> None:
+def _require_every_field(
+    decoded: Manifest | NetworkEntry | Preprocessing, stated: dict[str, object]
+) -> None:
     """Defaults are for writing. One taken in reading would give wrong labels without an error."""
-    if missing := vars(decoded).keys() - stated:
+    if missing := {field.name for field in dataclasses.fields(decoded)} - stated.keys():
         raise KeyError(min(missing))

@@ -48,7 +48,9 @@ def bright_ground(picture: Pixels, random: Random) -> Pixels:
     In most photographs the bright side is up, and the roll must not be read from that alone.
     """
     side = len(picture)
-    depth = np.linspace(0, 1, 5)[:, None] + random.normal(0, 0.1, (5, 5)) - random.uniform(0.3, 0.65)
+    depth = (
+        np.linspace(0, 1, 5)[:, None] + random.normal(0, 0.1, (5, 5)) - random.uniform(0.3, 0.65)
+    )
     ground = np.clip(0.5 + 6 * cv2.resize(depth.astype(np.float32), (side, side)), 0, 1)
     pale = _three(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
     glare = _gamma(cv2.addWeighted(pale, 1.1, picture, 0.3, 0), random.uniform(0.2, 0.5))

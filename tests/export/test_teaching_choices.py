@@ -158,7 +158,7 @@ def test_the_cache_key_follows_python_compiled_code_and_libraries(tmp_path, monk
         for content in ("1", "2"):
             (tmp_path / "features" / name).write_text(content)
             keys.append(key())
-    monkeypatch.setattr(importlib.metadata.Distribution, "version", "0")
+    monkeypatch.setattr(type(importlib.metadata.distribution("numpy")), "version", "0")
     assert len({*keys, key()}) == 6
 
 
