@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import Ridge
 
+from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
 from edgescene.export.svm.selection import describe_svm
@@ -55,10 +56,9 @@ def write_model(
     graphs = network_graphs(Shipped(student, recipe.upright_odds), calibration, frames)
 
     network = Network(graphs.chosen(int8=True), reduced_range=True)
-    train = classifier.training_examples(network, pictures, recipe, jobs)
-    tune = classifier.held_out_examples(network, labels.labelled(photographs(data, more, "tune")))
-    fitted = classifier.fit_classifier(train, tune, labels, recipe)
-    svm = fitted.graph(len(labels.names))
+    embeddings = classifier.training_embeddings(network, pictures, recipe, jobs)
+    fitted = _classifier(network, embeddings, pictures, recipe, photographs(data, more, "tune"))
+    svm = fitted.graph(len(labels.names), network.width)
     manifest = Manifest(
         labels=labels.names,
         settings={name: labels.settings[name] for name in labels.names},
@@ -78,13 +78,30 @@ def write_model(
         write_archive(
             draft, Archive(dataclasses.replace(manifest, accuracy=accuracy), (graphs,), svm)
         )
-    _write_siglip_read_out(model, pictures, output.with_name(f"{output.stem}-siglip.npy"))
+    read_out = output.with_name(f"{output.stem}-siglip.npy")
+    _write_siglip_read_out(embeddings[:, 0], pictures.siglip.numpy(), read_out)
 
 
-def _write_siglip_read_out(model: Model, pictures: DistillationSet, path: Path) -> None:
-    """Rows of weights, one for each feature, and a last row of intercepts."""
-    frames = map(Frame.from_rgb, pictures.pixels[::2])
-    features = [model.observer.extract(frame, roll=0).features[0] for frame in frames]
-    ridge = Ridge(_RIDGE).fit(features, pictures.siglip[::2].numpy())
+def _classifier(
+    network: Network,
+    embeddings: Features,
+    pictures: DistillationSet,
+    recipe: Recipe,
+    held_out: list[Path],
+) -> classifier.BuiltinClassifier:
+    labels, tune = pictures.labels, pictures.labels.labelled(held_out)
+    return classifier.fit_classifier(
+        embeddings,
+        classifier.soft_labels(pictures, recipe.classifier.folder_share),
+        classifier.held_out_embeddings(network, [*tune]),
+        np.array([labels.names.index(label) for label in tune.values()]),
+        labels,
+        recipe.classifier,
+    )
+
+
+def _write_siglip_read_out(embeddings: Features, siglip: Features, path: Path) -> None:
+    """Write (385, 768): a row of weights for each value of the embedding, and the intercepts."""
+    ridge = Ridge(_RIDGE).fit(embeddings, siglip)
     with replacing(path) as draft, draft.open("wb") as file:
         np.save(file, np.vstack([ridge.coef_.T, ridge.intercept_]).astype(np.float16))

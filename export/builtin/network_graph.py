@@ -15,6 +15,7 @@ from edgescene.export.quantize.static import quantized
 from edgescene.model.archive import Graphs
 from export.builtin.student import (
     DIM_LEVEL,
+    EARLY_CHANNELS,
     MOST_GAIN,
     ROLL_ANGLES,
     SIZE,
@@ -44,7 +45,8 @@ class Shipped(torch.nn.Module):
         output = self.student(picture)
         chances = (output.rolls + self.log_prior).softmax(1)
         likeliest = self.near.index_select(0, (chances @ self.near).argmax(1))
-        return output.embedding, (chances * likeliest) @ self.directions
+        features = torch.cat([output.embedding, output.pooled[:, :EARLY_CHANNELS]], 1)
+        return features, (chances * likeliest) @ self.directions
 
 
 def network_graphs(

@@ -43,7 +43,11 @@ class ClassifierSettings:
     c: float
     balance: float
     copies: int
-    sure: float
+    shares: Shares
+    folder_share: float
+    rare_labels: list[str]
+    rare_odds: float
+    no_place_weight: float
     rejected: float
 
 
@@ -69,5 +73,8 @@ class Recipe:
             )
             for each in table.pop("stage")
         )
-        classifier = ClassifierSettings(**table.pop("classifier"))
+        settings = table.pop("classifier")
+        classifier = ClassifierSettings(
+            shares=Shares(**shares | settings.pop("shares")), **settings
+        )
         return cls(**table, stages=stages, classifier=classifier)

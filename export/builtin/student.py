@@ -11,8 +11,8 @@ from edgescene.export.recipe import InputNormalization
 
 STUDENT = "mobilenetv4_conv_small.e2400_r224_in1k"
 SIZE, STRIDE = 160, 32
-MAP_CHANNELS = 960
-POOLED = 64 + 96 + 128 + MAP_CHANNELS
+EARLY_CHANNELS, MAP_CHANNELS = 64 + 96 + 128, 960
+POOLED = EARLY_CHANNELS + MAP_CHANNELS
 HIDDEN, EMBEDDING = 768, 384
 ROLL_ANGLES = torch.arange(36) * (2 * torch.pi / 36)
 _CELLS = SIZE // STRIDE

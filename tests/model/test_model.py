@@ -118,8 +118,8 @@ def test_a_graph_too_new_for_the_runtime_says_to_upgrade_it(tmp_path):
     "fields",
     [
         {"labels": ["too", "few"]},
-        {"labels": list(range(39))},
-        {"labels": ["same"] * 39},
+        {"labels": list(range(63))},
+        {"labels": ["same"] * 63},
         {"networks": [{"name": "builtin"}]},
         {"networks": []},
         {"setting_votes": 0},
