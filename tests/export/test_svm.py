@@ -55,10 +55,8 @@ def clusters(count, width, classes=4):
 
 @pytest.mark.parametrize("ours", [*(SquaredHingeSVC(kernel=k) for k in KERNELS), BlockScaler()])
 def test_scikit_learn_accepts_the_estimators(ours):
-    # LinearSVC and SVC are excused the same check, which wants seven equal digits.
-    excused = {"check_sample_weight_equivalence_on_dense_data": "the solver stops near the optimum"}
     with warnings.catch_warnings(action="ignore", category=SkipTestWarning):
-        check_estimator(ours, expected_failed_checks=excused)
+        check_estimator(ours)
 
 
 @pytest.mark.parametrize("c", [0.1, 3])
