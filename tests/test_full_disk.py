@@ -4,7 +4,7 @@ import resource
 
 import pytest
 
-from tests.support import edgescene, only_message, write_dataset
+from tests.support import edgescene, write_dataset
 
 pytestmark = pytest.mark.system
 
@@ -27,6 +27,7 @@ def test_the_old_file_stays(tmp_path, clip, command):
 
     arguments = command.replace("CLIP", str(clip)).split()
     result = edgescene(*arguments, cwd=tmp_path, preexec_fn=no_room)
-    assert f"cannot write {old.name}" in only_message(result)
+    assert result.returncode == 1
+    assert f"cannot write {old.name}" in result.stderr.splitlines()[-1]
     assert old.read_text() == "old"
     assert not list(tmp_path.glob("*.part"))

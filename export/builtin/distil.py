@@ -75,9 +75,10 @@ class Trainer:
         }
 
     def begin(self, stage: Stage) -> None:
-        self._both.train()
+        self._both.requires_grad_(stage.layers != "roll").train(stage.layers != "roll")
+        self.student.roll.requires_grad_().train()
         for layers in (self.student.stem, self.student.early):
-            layers.requires_grad_(stage.early_layers).train(stage.early_layers)
+            layers.requires_grad_(stage.layers == "all").train(stage.layers == "all")
         self._roll_log_prior, self._weights = roll_prior(stage.shares).log(), stage.loss_weights
 
     def step(self, batch: Batch, rate: float, pool: Executor) -> dict[str, float]:

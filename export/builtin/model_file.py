@@ -48,12 +48,13 @@ def write_model(
     """Write the model file, and beside it the map from its features to SigLIP's embedding."""
     labels = pictures.labels
     # The ranges of the 8-bit graph must also hold rolled, dim and grey pictures.
-    at_full_size = dataclasses.replace(recipe.stages[-1], size=SIZE)
-    varied = next(pictures.batches(at_full_size, 0)).pictures.contiguous().numpy()
+    stage = dataclasses.replace(recipe.stages[-1], size=SIZE, shares=recipe.classifier.shares)
+    varied = next(pictures.batches(stage, 0)).pictures.contiguous().numpy()
     plain = pictures.sample(len(varied), SIZE).contiguous().numpy()
     calibration = [each for pair in zip(varied, plain, strict=True) for each in pair]
     frames = [Frame.from_rgb(each) for each in pictures.pixels[:12]]
-    graphs = network_graphs(Shipped(student, recipe.upright_odds), calibration, frames)
+    shipped = Shipped(student, recipe.upright_odds, recipe.upside_down_odds)
+    graphs = network_graphs(shipped, calibration, frames)
 
     network = Network(graphs.chosen(int8=True), reduced_range=True)
     embeddings = classifier.training_embeddings(network, pictures, recipe, jobs)

@@ -31,15 +31,16 @@ _IN_16_BITS, _IN_8_BITS = 2000, 250_000  # the least weights of a layer that is 
 class Shipped(torch.nn.Module):
     """Gives the features, and the mean of the likeliest roll angles times their probability.
 
-    `upright_odds` says how much likelier an upright picture is than one at any other angle.
+    The odds say how much likelier such a picture is than one at any other angle.
     """
 
-    def __init__(self, student: Student, upright_odds: float) -> None:
+    def __init__(self, student: Student, upright_odds: float, upside_down_odds: float) -> None:
         super().__init__()
         self.student = student.eval()
         self.near = ((ROLL_ANGLES[:, None] - ROLL_ANGLES).cos() > np.cos(_NEAR)).float()
         self.directions = torch.stack([ROLL_ANGLES.sin(), ROLL_ANGLES.cos()], dim=1)
-        self.log_prior = self.near[0] * float(np.log(upright_odds))
+        upright, upside_down = self.near[0], self.near[len(ROLL_ANGLES) // 2]
+        self.log_prior = (upright_odds**upright * upside_down_odds**upside_down).log()
 
     def forward(self, picture: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         output = self.student(picture)

@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 RECIPE = Path(__file__).with_name("recipe.toml")
 
@@ -33,7 +33,7 @@ class Stage:
     steps: int
     size: int
     learning_rates: list[float]
-    early_layers: bool
+    layers: Literal["late", "all", "roll"]  # those that learn
     shares: Shares
     loss_weights: dict[str, float]
 
@@ -57,6 +57,7 @@ class Recipe:
     batch: int
     head_learning_rate: float
     upright_odds: float
+    upside_down_odds: float
     narrow: dict[str, int]
     stages: tuple[Stage, ...]
     classifier: ClassifierSettings

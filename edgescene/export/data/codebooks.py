@@ -44,13 +44,13 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
 
     pca = PCA(min(_AXES.get(encoder, math.inf), sample.shape[1]), svd_solver="covariance_eigh")
     centre, axes = pca.fit(sample).mean_, pca.components_.T
-    if issubclass(
-        encoder, PooledCodes
-    ):  # whitened half way, the words overlap less and code better
+    if issubclass(encoder, PooledCodes):  # whitened half way, words overlap less and code better
         axes = axes / (pca.explained_variance_ / pca.explained_variance_[0] + 1e-3) ** 0.25
     projected = floats((sample - centre) @ axes)
     # k-means adds up its threads' sums in no fixed order, and one recipe must give one model.
-    with threadpool_limits(1, "openmp"):
+    # It is meant to stop after `_ROUNDS`, and a few equal words do no harm.
+    quietly = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with threadpool_limits(1, "openmp"), quietly:
         arrays = {"centre": centre, "axes": axes, **_words(encoder, projected, seed)}
     return Descriptor(name, {key: floats(array) for key, array in arrays.items()})
 
@@ -74,8 +74,7 @@ def _words(encoder: type[Encoder], sample: Features, seed: int) -> dict[str, Fea
             precisions_init=np.tile(2 / (sample.var(axis=0) + 1e-9), (_GAUSSIANS, 1)),
             random_state=seed,
         )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            mixture.fit(sample.astype(np.float64))  # it is meant to stop after `_ROUNDS`
+        mixture.fit(sample.astype(np.float64))
         return {
             "weights": mixture.weights_,
             "means": mixture.means_,
