@@ -115,9 +115,9 @@ class NormalizedWriter:
         network = self.model.observer.orientation_network
         views, outputs = orient(frame, candidates, network, roll and math.radians(roll))
         up = mean_roll(frame, views, outputs)
-        # A classifier can average over both views, but a picture has to commit to one.
-        is_doubtful = seems_upside_down(up) and not self.model.manifest.tells_upside_down
-        return views[0 if is_doubtful else -1], up
+        # A classifier can average over both views, but a picture has to commit to one, and snow
+        # can look like sky.
+        return views[0 if seems_upside_down(up) else -1], up
 
     def _frames(
         self, video: Video, errors: list[IncompleteVideoError], progress: Progress

@@ -30,7 +30,7 @@ class RollTracker:
 
     def __init__(self, tells_upside_down: bool = False) -> None:
         self._tells_upside_down = tells_upside_down
-        self._up = self._mounted = 0j
+        self._up = self._mounted = self._reported = 0j
         self._time: float | None = None
         self._weight = 0.0  # of the estimates in the long mean
 
@@ -38,9 +38,8 @@ class RollTracker:
         """Return the degrees by which to level the next frame, or None before the first."""
         if self._time is None:
             return None
-        mounted = self._mounted if self._tells_upside_down and abs(self._mounted) >= _SURE else 1
-        agrees = seems_upside_down(self._up) == seems_upside_down(mounted)
-        return degrees(self._up if agrees and abs(self._up) >= _SURE else mounted)
+        is_sure = abs(self._up) >= _SURE and self._agrees_with_mount()
+        return degrees(self._up if is_sure else self._mount())
 
     def feed(self, time: float, up: complex) -> float | None:
         """Add a frame's estimate, and return the tracked roll in degrees."""
@@ -49,4 +48,14 @@ class RollTracker:
         self._weight = 1 + math.exp(-passed / _LONG_MEMORY) * self._weight
         self._mounted += (up - self._mounted) / self._weight
         self._time = time
-        return degrees(self._up) if up else None
+        # A camera passes through the angles between. A sudden half turn is a misjudged frame.
+        is_sudden = self._reported != 0 and seems_upside_down(self._up / self._reported)
+        if not (self._tells_upside_down and is_sudden) or self._agrees_with_mount():
+            self._reported = self._up
+        return degrees(self._reported) if up else None
+
+    def _mount(self) -> complex:
+        return self._mounted if self._tells_upside_down and abs(self._mounted) >= _SURE else 1
+
+    def _agrees_with_mount(self) -> bool:
+        return seems_upside_down(self._up) == seems_upside_down(self._mount())
