@@ -20,15 +20,15 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def palace(model):
-    return model.classify(PALACE).label
+def palace():
+    """The right built-in label for PALACE."""
+    return "monument"
 
 
 @pytest.fixture(scope="session")
-def flower(model, palace):
-    label = model.classify(FLOWER).label
-    assert label != palace
-    return label
+def flower():
+    """The right one for FLOWER, a close-up that shows no place."""
+    return "unknown"
 
 
 @pytest.fixture

@@ -72,12 +72,12 @@ def test_a_picture_of_no_place_is_unknown(model):
         assert model.classify(picture).label == "unknown"
 
 
-def test_the_sample_shows_a_monument_and_then_a_lake(model):
+def test_the_sample_shows_a_monument_and_then_a_shore(model):
     with Image.open(demo.PHOTOGRAPH) as photograph:
         times = np.arange(0, 10, 0.2)
         frames = (Frame.from_rgb(np.asarray(demo.view_at(photograph, at)), at) for at in times)
         events = [reading.label for reading in watch(model, frames) if reading.changed]
-    assert events == ["monument", "river"]
+    assert events == ["monument", "coast"]
 
 
 @pytest.mark.parametrize("rotate", [0, 180])

@@ -1,4 +1,4 @@
-"""A stand-in for a camera, which sweeps over a photograph from a pagoda to a lake and back.
+"""A stand-in for a camera, which sweeps over a photograph from a pagoda to the shore and back.
 
 NOTICE has the photograph's credit.
 """
@@ -17,8 +17,8 @@ from edgescene.sources.live.pace import Pace
 PHOTOGRAPH = Path(__file__).with_name("demo.jpg")
 _WIDTH, _HEIGHT = 640, 480
 # A view's centre and width in the photograph's pixels, and its greatest tilt in radians.
-_PAGODA, _LAKE = np.array([230, 213, 370, 0.3]), np.array([475, 255, 230, 0.15])
-_SECONDS, _PROGRESS = (0, 4, 5, 11, 12), (0, 0, 1, 1, 0)  # of the way to the lake; it repeats
+_PAGODA, _SHORE = np.array([230, 213, 370, 0.3]), np.array([475, 255, 230, 0.15])
+_SECONDS, _PROGRESS = (0, 4, 5, 11, 12), (0, 0, 1, 1, 0)  # of the way to the shore; it repeats
 
 
 def sample_feed(pace: Pace) -> Feed:
@@ -31,7 +31,7 @@ def sample_feed(pace: Pace) -> Feed:
 def view_at(photograph: Image.Image, seconds: float) -> Image.Image:
     """Return what the camera sees at that time."""
     progress = np.interp(seconds % _SECONDS[-1], _SECONDS, _PROGRESS)
-    x, y, width, greatest_tilt = _PAGODA + progress * (_LAKE - _PAGODA)
+    x, y, width, greatest_tilt = _PAGODA + progress * (_SHORE - _PAGODA)
     tilt = greatest_tilt * math.sin(seconds * 0.9)
     cos, sin = math.cos(tilt), math.sin(tilt)
     turn = width / _WIDTH * np.array([[cos, -sin], [sin, cos]])
