@@ -96,7 +96,7 @@ def events(
     """
     if source is not None:
         frames = live.source(source, Pace(fps), video_fps, track=track, ca=ca)
-    elif video_fps is track is ca is None:
+    elif (video_fps, track, ca) == (None, None, None):
         frames = live.camera(Pace(fps))
     else:
         raise ValueError("video_fps, track and ca need a source")

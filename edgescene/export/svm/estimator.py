@@ -56,20 +56,18 @@ class SquaredHingeSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Fit to rows (samples, features). A weight of n is the same as n copies of the row."""
         if self.kernel not in get_args(Kernel) or not self.C > 0:
             raise ValueError(f"C must be above 0 and kernel one of {get_args(Kernel)}: {self}")
-        rows, y = validate_data(self, X, y, dtype=np.float32)
-        check_classification_targets(y)
+        rows, labels = validate_data(self, X, y, dtype=np.float32)
+        check_classification_targets(labels)
         weights = _check_sample_weight(sample_weight, rows, ensure_non_negative=True)
-        names, classes = np.unique(y[kept := weights > 0], return_inverse=True)
+        names, classes = np.unique(labels[kept := weights > 0], return_inverse=True)
         if len(names) < 2:
             raise ValueError("an SVM needs at least two classes, and y has one class")
         # Equal rows are merged, as the centring and the choice of supports ignore weights.
         table = np.column_stack([classes.astype(np.float32), rows[kept]])
         table, merged = np.unique(table, axis=0, return_inverse=True)
-        problem, weights = (
-            pose(table[:, 1:].copy(), self.kernel),
-            np.bincount(merged, weights[kept]),
-        )
-        return self.fit_problem(problem, names, table[:, 0].astype(np.intp), weights)
+        totals = np.bincount(merged, weights[kept]).astype(np.float64)
+        problem = pose(table[:, 1:].copy(), self.kernel)
+        return self.fit_problem(problem, names, table[:, 0].astype(np.intp), totals)
 
     def fit_problem(
         self,
