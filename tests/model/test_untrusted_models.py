@@ -15,7 +15,7 @@ from edgescene.export.onnx_io.builder import rename
 from edgescene.model.archive import BUILTIN
 from tests.support import FLOWER, PALACE, ROOT, edgescene, only_message
 
-# Never remade: it stands for the files that users keep.
+# The files in that folder are never remade: they stand for those that users keep.
 FORMAT_1 = ROOT / "tests/models/format-1.edgescene"
 
 
@@ -31,8 +31,11 @@ def written(path, contents, compression=zipfile.ZIP_STORED):
     return path
 
 
-def test_a_file_of_format_1_opens_whole():
-    model = load(FORMAT_1)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_opens_whole(version):
+    model = load(FORMAT_1.with_stem(f"format-{version}"))
+    assert model.manifest.format_version == version
+    assert model.manifest.tells_upside_down == (version == 2)
     assert model.manifest.descriptors == ("lbp-uniform", "hog-spm")
     for picture, label, setting in ((PALACE, "palace", "outdoor"), (FLOWER, "küche", "indoor")):
         prediction = model.classify(picture[60:330, 150:480])
