@@ -23,14 +23,12 @@ class SvmConfig:
     Attributes:
         widths: of each network's and descriptor's features.
         unfitted_descriptors: whose features are yet to be added, as they need a codebook.
-        balance: from 0, where each picture weighs the same, to 1, where each label does.
     """
 
     labels: tuple[str, ...]
     widths: tuple[int, ...]
     kernel: Kernel = "linear"
     unfitted_descriptors: tuple[str, ...] = ()
-    balance: float = 1.0
 
     def classes(self, examples: Sequence[Example]) -> Indices:
         """Return each example's position in `labels`."""
@@ -81,7 +79,7 @@ class SvmTrainer:
 
     def _row_weights(self, train: Indices) -> Scores:
         weights, classes = np.zeros(len(self._classes)), self._classes[train]
-        weights[train] = np.bincount(classes)[classes] ** -float(self._config.balance)
+        weights[train] = 1 / np.bincount(classes)[classes]  # so that each label weighs the same
         return np.asarray((weights / weights[train].mean()).repeat(self._lengths) * self._shares)
 
 
