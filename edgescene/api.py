@@ -2,7 +2,7 @@
 
 from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
-from edgescene.device.loop import Reading, events
+from edgescene.device.loop import events
 from edgescene.errors import (
     CameraError,
     EdgesceneError,
@@ -14,6 +14,7 @@ from edgescene.errors import (
 )
 from edgescene.model.model import Model, load
 from edgescene.model.prediction import UNKNOWN, Guess, Prediction, Segment
+from edgescene.model.tracker import Reading, Tracker
 
 __all__ = [
     "UNKNOWN",
@@ -31,6 +32,7 @@ __all__ = [
     "Reading",
     "Segment",
     "SettingsError",
+    "Tracker",
     "events",
     "load",
 ]

@@ -18,6 +18,7 @@ from edgescene.features.session import RUNTIME_VERSION, Session
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
 from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
+from edgescene.model.tracker import Tracker
 from edgescene.normalize.methods import normalizer
 from edgescene.sources.discovery import is_still
 from edgescene.sources.loading import AnyPicture, as_frame
@@ -182,8 +183,16 @@ class Model:
         label = (*self.labels, UNKNOWN)[index]
         return label, self._setting(label, scores[:-1])
 
+    def tracker(self, min_scene: float = DEFAULT_MIN_SCENE) -> Tracker:
+        """Return a tracker, which does for your own frames what `edgescene run` does for its.
+
+        Args:
+            min_scene: the shortest scene to report, in seconds.
+        """
+        return Tracker(self, min_scene)
+
     def roll_tracker(self) -> RollTracker:
-        """Return a tracker for one camera's frames."""
+        """Return a tracker of one camera's roll."""
         return RollTracker(self.manifest.tells_upside_down)
 
 

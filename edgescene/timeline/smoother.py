@@ -20,16 +20,16 @@ class Smoother:
     """Changes scene only after the present one has been clearly beaten for `min_scene` seconds.
 
     Everything is measured in seconds, so the frame rate does not change the outcome. The first
-    scores settle the scene at once.
+    scores settle the scene at once, unless there is a `scene` to carry on from.
 
     >>> smoother, hall, garden = Smoother(2), np.float32([1, 0]), np.float32([0, 1])
     >>> [smoother.feed(time, scores)[0] for time, scores in enumerate([hall] + 4 * [garden])]
     [0, 0, 0, 1, 1]
     """
 
-    def __init__(self, min_scene: float = DEFAULT_MIN_SCENE) -> None:
+    def __init__(self, min_scene: float = DEFAULT_MIN_SCENE, scene: int | None = None) -> None:
         self._min_scene = checked_min_scene(min_scene)
-        self._scene: int | None = None
+        self._scene = scene
         self._time = 0.0
         self.recent: NDArray[np.float64] = np.zeros(0)  # each scene's recent mean score
         self._beaten_since: float | None = None
@@ -38,12 +38,14 @@ class Smoother:
     def feed(self, time: float, scores: NDArray[np.float32]) -> tuple[int, float]:
         """Add a frame's scores, and return the index of the scene and its recent mean score."""
         if self._scene is None:
-            self._scene, self.recent = int(scores.argmax()), scores.astype(np.float64)
+            self._scene = int(scores.argmax())
+        if not len(self.recent):
+            self.recent = scores.astype(np.float64)
         else:
             memory = self._min_scene / 4
             kept = math.exp(-max(0, time - self._time) / memory) if memory else 0
             self.recent = kept * self.recent + (1 - kept) * scores
-            self._scene = self._next_scene(self._scene, time, scores)
+        self._scene = self._next_scene(self._scene, time, scores)
         self._time = time
         return self._scene, float(self.recent[self._scene])
 

@@ -1,12 +1,15 @@
 """Skipping the network for frames in which nothing has moved."""
 
 import math
+from typing import TYPE_CHECKING
 
 from edgescene.core.arrays import PlanarRgb
 from edgescene.core.frame import Frame
-from edgescene.model.model import Model
 from edgescene.model.prediction import Prediction
 from edgescene.normalize.similarity import difference, thumbnail
+
+if TYPE_CHECKING:
+    from edgescene.model.model import Model
 
 # Both set by eye: the difference is above sensor noise in a thumbnail, and below a small movement.
 _MAX_SKIP = 5.0  # seconds
@@ -19,7 +22,7 @@ class MotionGate:
     Frames are compared with the last one classified, so slow changes add up and are noticed.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: "Model") -> None:
         self._model, self._since = model, -math.inf
         self._last: tuple[PlanarRgb, Prediction] | None = None
 

@@ -1,0 +1,111 @@
+"""Following one camera over time: frames in, steady readings out."""
+
+import dataclasses
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from edgescene.core.frame import Frame
+from edgescene.model.motion_gate import MotionGate
+from edgescene.model.prediction import UNKNOWN, Prediction, Setting
+from edgescene.sources.live.feed import Offline
+from edgescene.sources.loading import AnyPicture, as_frame
+from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother, checked_min_scene
+
+if TYPE_CHECKING:
+    from edgescene.model.model import Model
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The scene after one frame. While the source is lost, most attributes are None.
+
+    Attributes:
+        time: when the frame was captured, in the local time zone.
+        previous: the scene before this one; None at first.
+        changed: whether `label` differs from that of the last reading. These are the events.
+        label: the steady scene.
+        roll: the tracked roll in degrees.
+        prediction: this frame's own, before smoothing; or the last one's, if nothing has moved.
+    """
+
+    time: datetime
+    previous: str | None
+    changed: bool
+    label: str | None = None
+    confidence: float | None = None
+    setting: Setting | None = None
+    roll: float | None = None
+    prediction: Prediction | None = None
+    frame: Frame | None = field(default=None, repr=False)
+
+    @property
+    def status(self) -> str:
+        """`online`, or `offline` while the source is lost."""
+        return "offline" if self.label is None else "online"
+
+
+class Tracker:
+    """Smooths one camera's labels, follows its roll, and skips frames in which nothing moves.
+
+    `Model.tracker` makes one. Frames are only read, so several trackers may be given the same.
+
+    Attributes:
+        model: set it, from any thread, and the next frame goes to the new model. The scene carries
+            on, and changes only as it would have: after `min_scene` seconds of another. If the new
+            model lacks its label, the next frame decides.
+    """
+
+    def __init__(self, model: "Model", min_scene: float = DEFAULT_MIN_SCENE) -> None:
+        self.model, self._min_scene = model, checked_min_scene(min_scene)
+        self._label: str | None = None
+        self._previous: str | None = None
+        self._start(model)
+
+    def update(self, picture: AnyPicture, seconds: float) -> Reading:
+        """Add a picture of any kind that `Model.classify` takes, and return the scene after it.
+
+        Args:
+            seconds: when it was taken, on any clock: `time.monotonic()`, or its place in a video.
+        """
+        frame = dataclasses.replace(as_frame(picture, self.model.mount), time=seconds)
+        return self._read(frame, datetime.now().astimezone())
+
+    def feed(self, frame: Frame | Offline) -> Reading:
+        """Add whatever a source from `edgescene.sources.live` yields."""
+        if isinstance(frame, Offline):
+            return self.lost()
+        return self._read(frame, _wall_time(frame.time))
+
+    def lost(self) -> Reading:
+        """Note that the source is lost. What it showed says nothing of the next picture."""
+        reading = self._reading(datetime.now().astimezone(), None)
+        if reading.changed:
+            self._start(self.model)
+        return reading
+
+    def _start(self, model: "Model") -> None:
+        labels = (*model.labels, UNKNOWN)
+        scene = labels.index(self._label) if self._label in labels else None
+        self._running, self._smoother = model, Smoother(self._min_scene, scene)
+        self._gate, self._roll = MotionGate(model), model.roll_tracker()
+
+    def _read(self, frame: Frame, captured: datetime) -> Reading:
+        if (model := self.model) is not self._running:
+            self._start(model)
+        prediction = self._gate.classify(frame, self._roll.expected())
+        roll = self._roll.feed(frame.time, prediction.up())
+        index, confidence = self._smoother.feed(frame.time, prediction.scores())
+        label, setting = model.scene(index, self._smoother.recent)
+        return self._reading(captured, label, confidence, setting, roll, prediction, frame)
+
+    def _reading(self, when: datetime, label: str | None, *details: Any) -> Reading:
+        if changed := label != self._label:
+            self._previous, self._label = self._label or self._previous, label
+        return Reading(when, self._previous, changed, label, *details)
+
+
+def _wall_time(moment: float) -> datetime:
+    # Worked out each time: a Pi has no battery clock, so its date jumps when the network comes up.
+    return datetime.fromtimestamp(time.time() - time.monotonic() + moment, UTC).astimezone()
