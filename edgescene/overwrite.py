@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ def results_of(labels: Iterable[str]) -> OutputKind:
         rb"(?:WEBVTT\n\n)?(?:" + cue + rb")*(?:\Z|(?<=(?s:.){3500}))",
         rb";FFMETADATA1\n(\[CHAPTER\]\nTIMEBASE=1/1000\n|\Z)",
         rb'\{\n "OTIO_SCHEMA": "Timeline.1",\n "name": "edgescene"',
+        rb"TITLE: edgescene\n",
         REPORT.start.pattern,
     ]
     return OutputKind("edgescene's results", re.compile(b"|".join(starts)))
@@ -84,13 +85,18 @@ class Guard:
 
     def free_name(self, path: Path) -> Path:
         """Return a name that we chose if it may be written, or else `name_2`, `name_3`, etc."""
-        numbered = (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
-        return next(filter(self._is_free, itertools.chain([path], numbered)))
+        return next(filter(self._is_free, numbered_names(path)))
 
     def _is_free(self, path: Path) -> bool:
         if self._overwrite and os.path.isfile(path) and not path.is_symlink():
             return _file_id(path) not in self._inputs
         return not os.path.lexists(path)
+
+
+def numbered_names(path: Path) -> Iterator[Path]:
+    """Yield `path`, and then without end `name_2`, `name_3`, etc."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
 
 
 def _is_replaceable(path: Path, kind: OutputKind | None) -> bool:

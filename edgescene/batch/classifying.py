@@ -8,24 +8,27 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from edgescene.batch.inputs import Inputs
 from edgescene.batch.job import Job, Outcomes, Progress
 from edgescene.batch.journal import Journal
+from edgescene.batch.options import Options, check_usage, name_unused
 from edgescene.batch.threads import run_in_threads
 from edgescene.core.frame import Frame
-from edgescene.core.mount import Mount
-from edgescene.errors import SettingsError, needing_extra
+from edgescene.errors import OutputError, SettingsError, needing_extra
 from edgescene.model.archive import read_archive
 from edgescene.model.model import opened_model
 from edgescene.model.prediction import UNKNOWN
-from edgescene.outputs.formats import FOR_ONE_VIDEO, Format, format_for, write_results
+from edgescene.outputs.formats import format_for, write_results
+from edgescene.outputs.report import Context
 from edgescene.outputs.results import PictureResult, Result, VideoResult
+from edgescene.outputs.sorting import folder_name, place
 from edgescene.overwrite import Guard, results_of
 from edgescene.sources.discovery import has_image_name, is_still
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE
 from edgescene.util.atomic import cannot_write, replacing
+from edgescene.util.messages import recorded_messages
 from edgescene.util.parallel import cores
 from edgescene.util.suggest import nearest
 
@@ -36,26 +39,6 @@ log = logging.getLogger(__name__)
 
 _WORTH_PROCESSES = 2000  # pictures; set by eye, so that starting the workers is a small part
 StageProgress = Callable[[str, float], None]
-
-
-class Options(NamedTuple):
-    """The options of `edgescene classify`. None stands for one that was not given."""
-
-    model_file: Path
-    mount: Mount
-    format: Format | None
-    output: Path | None
-    only: list[str] | None
-    overwrite: bool
-    normalize: str | None
-    threads: int | None
-    scheduler: str | None
-    min_scene: float | None
-    video_fps: float | None
-    track: int | None
-    exhaustive: bool
-    split: Path | None
-    annotate: Path | None
 
 
 class _NothingClassifiedError(Exception):
@@ -78,29 +61,36 @@ class Batch:
         if options.output:
             guard.check(options.output, results_of(archive.manifest.labels))
         self._format = options.format or format_for(options.output)
-        _check_usage(inputs, self._format, options)
+        check_usage(inputs, self._format, options)
         self._videos = _video_outputs(self._files, options, guard)
         self._model = opened_model(archive, model_file, 1, normalize, mount)
         self._wanted = _wanted_labels(options.only, [*self._model.labels, UNKNOWN])
         scene = DEFAULT_MIN_SCENE if options.min_scene is None else options.min_scene
         self._job = Job(
-            archive, normalize, mount, scene, options.video_fps, options.track, options.exhaustive
-        )
+            archive, normalize, mount, scene, options.video_fps, options.track,
+            options.exhaustive, options.shots,
+        )  # fmt: skip
         self._has_failures = False
+        self._to_sort: dict[Path, str] = {}
 
     def run(self, progress: StageProgress, erase_progress: Callable[[], None]) -> bool:
         """Classify and write, and return whether every file succeeded. Errors are logged.
 
         `erase_progress` is called before results go to a terminal.
         """
+        output, only = self._options.output, self._options.only or ()
         with (
             suppress(_NothingClassifiedError),
-            _destination(self._options.output, self._job) as (stream, journal),
+            recorded_messages() as messages,
+            _destination(output, self._job) as (stream, journal),
             closing(self._results(journal, progress, stream, erase_progress)) as results,
         ):
-            write_results(self._format, stream, results, self._model.labels, self._read_frames)
-            return not self._has_failures
-        return False
+            context = Context(self._read_frames, output, messages, only)
+            write_results(self._format, stream, results, self._model.labels, context)
+        # Last, since a new link changes a file's status, by which a run is resumed.
+        if self._options.sort:
+            self._sort(self._options.sort, partial(progress, "Sorting"))
+        return not self._has_failures
 
     def _read_frames(self, result: Result) -> Iterator[Frame]:
         return self._job.thumbnail_frames(self._inputs.file_of(result.source), result)
@@ -118,6 +108,10 @@ class Batch:
                     if stream.isatty():
                         erase()
                     yield kept._replace(source=self._inputs.named(str(path)))
+                    if self._options.xmp:
+                        self._write_sidecar(Path(kept.source), kept)
+                    if self._options.sort:
+                        self._to_sort[Path(kept.source)] = _labels(kept)[0]
                 pictures += isinstance(found, PictureResult)
                 if isinstance(found, VideoResult):
                     rates.add(found.segments[0].fps)
@@ -133,8 +127,11 @@ class Batch:
             log.info(
                 "resumed: %d of the %d files were already done", journal.reused, len(self._files)
             )
-        self._name_what_was_unused(pictures, rates)
+        name_unused(self._format, self._options, pictures, rates)
+        if self._inputs.passed_over:
+            log.warning("%s", self._inputs.passed_over)
         if not (pictures or rates):
+            self._has_failures = True
             raise _NothingClassifiedError
 
     def _classify(self, journal: Journal, progress: Progress, files: list[Path]) -> Outcomes:
@@ -149,26 +146,31 @@ class Batch:
             return run_in_processes(self._job, files, threads, progress)
         return run_in_threads(self._job, self._model, files, threads, progress, journal.put)
 
-    def _name_what_was_unused(self, pictures: int, video_rates: set[float | None]) -> None:
-        options = self._options
-        for_videos = {
-            "--min-scene": options.min_scene is not None,
-            "--track": options.track,
-            "--exhaustive": options.exhaustive,
-        }
-        if pictures and (self._videos or self._format == Format.otio):
-            what = "--split and --annotate take" if self._videos else "an editor's timeline takes"
-            log.warning("%s only videos, and not the pictures (%d)", what, pictures)
-        if (
-            pictures
-            and not video_rates
-            and (given := ", ".join(filter(for_videos.get, for_videos)))
-        ):
-            log.warning("%s had no effect, as there is no video", given)
-        if options.video_fps and (pictures or video_rates) and options.video_fps not in video_rates:
-            log.warning("--video-fps had no effect, as it is only for videos without timestamps")
-        if self._inputs.passed_over:
-            log.warning("%s", self._inputs.passed_over)
+    def _write_sidecar(self, path: Path, result: Result) -> None:
+        from edgescene.outputs.sidecar import write_sidecar  # XML is slow to load
+
+        with self._going_on():
+            write_sidecar(path, _labels(result))
+
+    def _sort(self, folder: Path, progress: Progress) -> None:
+        for done, (path, label) in enumerate(self._to_sort.items(), 1):
+            with self._going_on():
+                place(path, folder / folder_name(label))
+            progress(done / len(self._to_sort))
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        """What cannot be written for one file does not stop the others."""
+        try:
+            yield
+        except OutputError as error:
+            log.error("%s", error)
+            self._has_failures = True
+
+
+def _labels(result: Result) -> list[str]:
+    """A video's longest comes first."""
+    return [result.label] if isinstance(result, PictureResult) else list(result.seconds())
 
 
 @contextmanager
@@ -185,21 +187,6 @@ def _destination(output: Path | None, job: Job) -> Iterator[tuple[TextIO, Journa
         draft = opened.enter_context(replacing(output))
         with draft.open("w", -1, "utf-8", "backslashreplace", newline="") as stream:
             yield stream, journal
-
-
-def _check_usage(inputs: Inputs, format: Format, options: Options) -> None:
-    if format in FOR_ONE_VIDEO and (len(inputs.found) != 1 or any(map(is_still, inputs.files))):
-        raise SettingsError(
-            f"{format} describes one video; give just one, or choose csv, jsonl or html"
-        )
-    if format == Format.otio and inputs.files and all(map(is_still, inputs.files)):
-        raise SettingsError("otio describes videos, and there is none; choose csv, jsonl or html")
-    if inputs.piped and (options.scheduler or format == Format.otio):
-        raise SettingsError("a cluster or an editor cannot find standard input; save it as a file")
-    if options.scheduler and options.threads:
-        log.warning("--threads has no effect with --scheduler, whose workers set their own")
-    if options.overwrite and not (options.output or options.split or options.annotate):
-        log.warning("--overwrite has no effect without --output, --split or --annotate")
 
 
 def _video_outputs(files: list[Path], options: Options, guard: Guard) -> "VideoOutputs | None":

@@ -47,18 +47,19 @@ class Inputs(NamedTuple):
 
 
 @contextmanager
-def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
+def inputs_of(paths: Sequence[Path], sorted_into: Path | None = None) -> Iterator[Inputs]:
     """Find the pictures and videos under some paths, for the length of a `with` block.
 
     Standard input is copied to a file, since an MP4 may keep its index at the end. Meanwhile the
-    library's messages call that copy `-`.
+    library's messages call that copy `-`. The folder that files are `sorted_into` is passed over
+    where it lies within one of the paths.
     """
     with ExitStack() as opened:
         piped, others = None, PassedOver()
         if STANDARD_INPUT in paths:
             piped = _copy_standard_input(Path(opened.enter_context(tempfile.TemporaryDirectory())))
             paths = [piped if path == STANDARD_INPUT else path for path in paths]
-        found = [file for path in paths for file in find_media(path, others)]
+        found = [file for path in paths for file in _found_in(path, sorted_into, others)]
         inputs = Inputs(found, piped, others)
 
         def rename(record: logging.LogRecord) -> bool:
@@ -69,6 +70,16 @@ def inputs_of(paths: Sequence[Path]) -> Iterator[Inputs]:
             handler.addFilter(rename)
             opened.callback(handler.removeFilter, rename)
         yield inputs
+
+
+def _found_in(path: Path, sorted_into: Path | None, others: PassedOver) -> list[Path | InputError]:
+    found = find_media(path, others)
+    if sorted_into is None or path.resolve() not in sorted_into.resolve().parents:
+        return found
+    inside = path / sorted_into.resolve().relative_to(path.resolve())
+    kept = [file for file in found if not (isinstance(file, Path) and inside in file.parents)]
+    others += PassedOver({"in the folder of --sort": len(found) - len(kept)})
+    return kept
 
 
 def _copy_standard_input(folder: Path) -> Path:

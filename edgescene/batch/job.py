@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
 from edgescene.model.model import Model
+from edgescene.model.prediction import Segment
 from edgescene.outputs.results import PictureResult, Result, VideoResult
 from edgescene.sources.discovery import is_still
 from edgescene.sources.loading import read_enough
@@ -46,6 +47,7 @@ class Job:
     video_fps: float | None
     track: int | None
     exhaustive: bool
+    shots: bool = False  # whether segments are divided at hard cuts
 
     def identity(self) -> str:
         """Return a hash that changes with anything that could change a result."""
@@ -59,17 +61,17 @@ class Job:
         """Make the model, with one thread."""
         return Model(self.archive, 1, self.normalize, self.mount)
 
-    def reopen(self, path: Path, result: VideoResult) -> "Video":
+    def reopen(self, path: Path, segments: list[Segment]) -> "Video":
         """Open a video that has been classified, without repeating its warnings."""
         from edgescene.sources.video.reader import Video  # FFmpeg is slow to load
 
-        return Video(path, result.segments[0].fps, track=self.track, is_known=True)
+        return Video(path, segments[0].fps, track=self.track, is_known=True)
 
     def run(
         self, model: Model, path: Path, threads: int = 1, progress: Progress = lambda share: None
     ) -> Outcome:
         """Classify one picture or video."""
-        segments, message = [], None
+        segments, message, stages = [], None, 1 + self.shots
         try:
             if is_still(path):
                 return Outcome(PictureResult.of(str(path), model.classify(path)))
@@ -80,14 +82,29 @@ class Job:
                 track=self.track,
                 exhaustive=self.exhaustive,
                 threads=threads,
-                progress=progress,
+                progress=lambda share: progress(share / stages),
             ):
                 segments.append(segment)
         except InputError as error:
             message = str(error)
         except SettingsError as error:  # a lens that does not fit this file
             message = f"{path}: {error}"
+        if self.shots and segments:
+            try:
+                segments = self._shots(path, segments, threads, lambda at: progress((1 + at) / 2))
+            except InputError as error:
+                message = str(error)
         return Outcome(VideoResult.of(str(path), segments) if segments else None, message)
+
+    def _shots(
+        self, path: Path, segments: list[Segment], threads: int, progress: Progress
+    ) -> list[Segment]:
+        from edgescene.timeline.shots import divide, find_cuts  # FFmpeg is slow to load
+
+        with self.reopen(path, segments) as video:
+            cuts = find_cuts(video, threads, self.exhaustive, progress)
+        shots = divide([*(segment.start for segment in segments), segments[-1].end], cuts)
+        return [replace(segments[at], start=start, end=end) for at, start, end in shots]
 
     def thumbnail_frames(self, path: Path, result: Result) -> Iterator[Frame]:
         """Read again the frame of a picture, or one for each segment, until one is unreadable."""
@@ -98,7 +115,7 @@ class Job:
             from edgescene.sources.video.thumbnails import keyframe_thumbnails  # loads FFmpeg
 
             spans = [(segment.start, segment.end) for segment in result.segments]
-            with self.reopen(path, result) as video:
+            with self.reopen(path, result.segments) as video:
                 yield from map(self.mount.apply, keyframe_thumbnails(video, spans))
         except InputError as error:
             log.warning("the report lacks a thumbnail: %s", error)

@@ -86,8 +86,8 @@ def _decode(entry: str | None) -> Result | None:
         case [source, label, confidence, setting, roll, top]:
             guesses = [Guess(*guess) for guess in top]
             return PictureResult(source, label, confidence, setting, roll, guesses)
-        case [source, segments]:
-            return VideoResult(source, [Segment(*segment) for segment in segments])
+        case [source, segments, length]:
+            return VideoResult(source, [Segment(*segment) for segment in segments], length)
     return None
 
 

@@ -52,7 +52,7 @@ class VideoOutputs:
         stem, segments = self._stems[path], result.segments
         if self._split:
             names = [clips.clip_name(stem, segment) for segment in segments]
-            with job.reopen(path, result) as video:
+            with job.reopen(path, segments) as video:
                 clips.split(
                     video, segments, self._free_paths(self._split, names), job.mount, progress
                 )
@@ -60,7 +60,7 @@ class VideoOutputs:
             if self._copy:
                 make_folder(self._copy.parent)
             target = self._copy or self._free_paths(self._annotate, [f"{stem}-labelled.mp4"])[0]
-            with job.reopen(path, result) as video:
+            with job.reopen(path, segments) as video:
                 clips.annotate(video, segments, target, job.mount, progress)
 
     def _free_paths(self, folder: Path, names: list[str]) -> list[Path]:

@@ -5,14 +5,15 @@ from typing import Annotated
 
 import typer
 
-from edgescene.batch.classifying import Batch, Options
+from edgescene.batch.classifying import Batch
 from edgescene.batch.inputs import inputs_of
+from edgescene.batch.options import Options
 from edgescene.cli import options
 from edgescene.cli.footer import Footer, erase
 from edgescene.model.archive import BUILTIN
 from edgescene.outputs.formats import Format
 
-_VIDEO = "Videos"
+_VIDEO, _LIBRARY = "Videos", "Photo libraries"
 
 
 def classify(
@@ -42,6 +43,18 @@ def classify(
         str | None,
         typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
     ] = None,
+    xmp: Annotated[
+        bool,
+        typer.Option(
+            "--xmp",
+            help="Write the label as a keyword in a sidecar, such as photo.jpg.xmp.",
+            rich_help_panel=_LIBRARY,
+        ),
+    ] = False,
+    sort: Annotated[
+        Path | None,
+        options.path("FOLDER", "Link or copy each file into its label's folder.", panel=_LIBRARY),
+    ] = None,
     min_scene: options.MinScene = None,
     video_fps: options.VideoFps = None,
     track: options.Track = None,
@@ -52,6 +65,10 @@ def classify(
             help="Decode every frame, which finds any damage.",
             rich_help_panel=_VIDEO,
         ),
+    ] = False,
+    shots: Annotated[
+        bool,
+        typer.Option("--shots", help="Also divide at each hard cut.", rich_help_panel=_VIDEO),
     ] = False,
     split: Annotated[
         Path | None, options.path("FOLDER", "Cut each scene into a clip.", panel=_VIDEO)
@@ -70,9 +87,9 @@ def classify(
         model_file=model_file or BUILTIN, mount=options.mount(rotate, flip, region, lens),
         format=format, output=output, only=only, overwrite=overwrite, normalize=normalize,
         threads=threads, scheduler=scheduler, min_scene=min_scene, video_fps=video_fps, track=track,
-        exhaustive=exhaustive, split=split, annotate=annotate,
+        exhaustive=exhaustive, shots=shots, split=split, annotate=annotate, xmp=xmp, sort=sort,
     )  # fmt: skip
-    with inputs_of(paths) as inputs:
+    with inputs_of(paths, sort) as inputs:
         batch = Batch(inputs, given)
         with Footer(delay=1) as footer:
             succeeded = batch.run(footer.progress, erase)

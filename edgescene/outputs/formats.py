@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TextIO
 
 from edgescene.errors import SettingsError
-from edgescene.outputs.otio import write_otio
 from edgescene.outputs.records import write_csv, write_json, write_jsonl
-from edgescene.outputs.report import ReadFrames, write_report
+from edgescene.outputs.report import Context, write_report
 from edgescene.outputs.results import Result, VideoResult
 from edgescene.outputs.subtitles import write_chapters, write_srt, write_vtt
 from edgescene.outputs.table import write_table
@@ -25,6 +24,7 @@ class Format(StrEnum):
     vtt = "vtt"
     chapters = "chapters"
     otio = "otio"
+    edl = "edl"
     html = "html"
 
 
@@ -35,6 +35,7 @@ _BY_SUFFIX = {f".{name}": name for name in Format} | {
     **dict.fromkeys(("", ".txt", ".log"), Format.table),
 }
 FOR_ONE_VIDEO = {Format.srt: write_srt, Format.vtt: write_vtt, Format.chapters: write_chapters}
+FOR_EDITORS = (Format.otio, Format.edl)
 _AS_RECORDS = {Format.json: write_json, Format.jsonl: write_jsonl, Format.csv: write_csv}
 
 
@@ -44,7 +45,7 @@ def format_for(output: Path | None) -> Format:
     if suffix not in _BY_SUFFIX:
         raise SettingsError(
             f"{output}: edgescene writes no {suffix} files; end the name in .txt, .csv, .json,"
-            " .jsonl, .html, .srt, .vtt, .ffmeta or .otio, or give --format"
+            " .jsonl, .html, .srt, .vtt, .ffmeta, .otio or .edl, or give --format"
         )
     return _BY_SUFFIX[suffix]
 
@@ -54,19 +55,21 @@ def write_results(
     stream: TextIO,
     results: Iterable[Result],
     labels: Iterable[str],
-    read_frames: ReadFrames,
+    context: Context,
 ) -> None:
     """Write results as they come, where the format allows it.
 
-    A table needs the model's `labels`, and a report `read_frames` for its thumbnails.
+    A table needs the model's `labels`, and a report its `context`.
     """
     videos = (result for result in results if isinstance(result, VideoResult))
     if format == Format.table:
         write_table(stream, results, labels)
     elif format == Format.html:
-        write_report(stream, list(results), read_frames)
-    elif format == Format.otio:
-        write_otio(stream, videos)
+        write_report(stream, list(results), context)
+    elif format in FOR_EDITORS:
+        from edgescene.outputs.editors import write_edl, write_otio  # FFmpeg is slow to load
+
+        (write_otio if format == Format.otio else write_edl)(stream, videos)
     elif format in FOR_ONE_VIDEO:
         FOR_ONE_VIDEO[format](stream, (segment for video in videos for segment in video.segments))
     else:

@@ -2,9 +2,11 @@
 
 import heapq
 import itertools
+import logging
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from edgescene.core.frame import Frame
@@ -19,6 +21,22 @@ ReadFrames = Callable[[Result], Iterator[Frame]]
 _MOST_THUMBNAILS = 1000  # some 10 MB; the longest scenes get them
 
 
+class Context(NamedTuple):
+    """What a report needs besides the results.
+
+    Attributes:
+        read_frame: gives the frame of a picture, or one for each segment.
+        output: the report's own file, from which its links start.
+        messages: the run's warnings and errors.
+        only: the labels that it is limited to.
+    """
+
+    read_frames: ReadFrames
+    output: Path | None = None
+    messages: Sequence[logging.LogRecord] = ()
+    only: Sequence[str] = ()
+
+
 class _Card(NamedTuple):
     scene: PictureResult | Segment
     anchor: str
@@ -26,7 +44,7 @@ class _Card(NamedTuple):
     jpeg: bytes | None
 
 
-def write_report(stream: TextIO, results: list[Result], read_frames: ReadFrames) -> None:
+def write_report(stream: TextIO, results: list[Result], context: Context) -> None:
     """Write the page. `read_frames` gives the frame of a picture, or one for each segment."""
     scenes = [scene for result in results for scene in _scenes(result)]
     seconds = dict.fromkeys((scene.label for scene in scenes), 0.0)
@@ -41,7 +59,7 @@ def write_report(stream: TextIO, results: list[Result], read_frames: ReadFrames)
     longest = set(map(id, heapq.nlargest(_MOST_THUMBNAILS, scenes, _length)))
     # A video is a section by itself, and so is each run of pictures.
     sections = [
-        (video, [card for result in group for card in _cards(result, longest, read_frames)])
+        (video, [card for result in group for card in _cards(result, longest, context.read_frames)])
         for video, group in itertools.groupby(
             results, lambda result: result if isinstance(result, VideoResult) else None
         )

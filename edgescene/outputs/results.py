@@ -1,5 +1,6 @@
 """What `classify` has found in a file. Numbers are rounded here, so that all formats agree."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -33,20 +34,29 @@ class PictureResult(NamedTuple):
 
 
 class VideoResult(NamedTuple):
-    """The scenes of one video, in order. There is at least one."""
+    """The scenes of one video, in order, and its length in seconds. There is at least one."""
 
     source: str
     segments: list[Segment]
+    length: float
 
     @classmethod
     def of(cls, source: str, segments: Iterable[Segment]) -> Self:
-        """Keep segments with their times rounded to milliseconds."""
-        return cls(source, [*map(_round_segment, segments)])
+        """Keep all of a video's segments, with their times rounded to milliseconds."""
+        rounded = [*map(_round_segment, segments)]
+        return cls(source, rounded, rounded[-1].end)
 
     def only(self, labels: Container[str]) -> Self | None:
         """Return it with just the segments that have one of these labels, if any has."""
         kept = [segment for segment in self.segments if segment.label in labels]
         return self._replace(segments=kept) if kept else None
+
+    def seconds(self) -> dict[str, float]:
+        """Return how long each label lasts in all, the longest first."""
+        totals: defaultdict[str, float] = defaultdict(float)
+        for segment in self.segments:
+            totals[segment.label] += segment.end - segment.start
+        return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
 
 Result = PictureResult | VideoResult

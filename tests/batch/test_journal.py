@@ -13,7 +13,7 @@ from tests.support import eventually
 OUTCOMES = {
     "a": Outcome(PictureResult("a", "küche", 0.5, "indoor", -1.5, [Guess("küche", 0.5)])),
     "b": Outcome(None, "b: unreadable"),
-    "c": Outcome(VideoResult("c", [Segment(0.0, 2.5, "hall", 1.0, None, fps=25.0)])),
+    "c": Outcome(VideoResult("c", [Segment(0.0, 2.5, "hall", 1.0, None, fps=25.0)], 2.5)),
 }
 
 

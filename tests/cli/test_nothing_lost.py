@@ -11,6 +11,7 @@ from edgescene.batch.threads import threads_for
 from edgescene.errors import OverwriteError
 from edgescene.model.prediction import Segment
 from edgescene.outputs.formats import Format, write_results
+from edgescene.outputs.report import Context
 from edgescene.outputs.results import VideoResult
 from edgescene.overwrite import MODEL, Guard, results_of
 from tests.support import edgescene, only_message, write_video
@@ -35,7 +36,8 @@ def contents(folder):
         ("classify a.mp4 --annotate link.mkv --overwrite", "an input"),
         ("classify --split a.mp4 b.mp4", "give a folder"),
         ("classify a.mp4 --annotate new.avi", "must end in"),
-        ("classify a.mp4 --output new.edl", "no .edl files"),
+        ("classify a.mp4 --output new.xml", "no .xml files"),
+        ("classify --sort a.mp4 photo.jpg", "a folder"),
         ("classify photo.jpg --split clips", "takes videos"),
         ("classify a.mp4 --split new.mp4", "give a folder"),
         ("normalize a.mp4 b.mp4", "--overwrite"),
@@ -73,11 +75,11 @@ def test_normalize_replaces_a_picture_only_when_told(photo, tmp_path):
 
 @pytest.mark.parametrize("format", Format)
 @pytest.mark.parametrize("count", [0, 1, 200])
-def test_earlier_results_are_replaced_by_results_only(tmp_path, format, count):
+def test_earlier_results_are_replaced_by_results_only(tmp_path, clip, format, count):
     label = "küche & <bad> no."
     segments = [Segment(0, 1, label, 1.0, None, fps=25)] * count
-    results = [VideoResult("a.mp4", segments)] if count else []
-    write_results(format, text := io.StringIO(), results, [label], lambda result: iter([]))
+    results = [VideoResult.of(str(clip), segments)] if count else []
+    write_results(format, text := io.StringIO(), results, [label], Context(lambda result: iter([])))
     (path := tmp_path / "results").write_bytes(text.getvalue().encode())
     Guard().check(path, results_of([label]))
     if text.getvalue():

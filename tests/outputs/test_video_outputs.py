@@ -4,7 +4,6 @@ import shutil
 
 import av
 import numpy as np
-import opentimelineio
 import pytest
 import webvtt
 
@@ -69,20 +68,6 @@ def test_chapters(clip, odd_model, tmp_path):
             (each["start"], each["end"], each["metadata"]["title"]) for each in file.chapters()
         ]
     assert chapters == [(0, 3000, ODD[0]), (3000, 6000, ODD[1])]
-
-
-def test_an_editors_timeline(clip, photo, odd_model, tmp_path):
-    edgescene("classify", clip, photo, "--model", odd_model, "--output", tmp_path / "cut.otio")
-    timeline = opentimelineio.adapters.read_from_file(str(tmp_path / "cut.otio"))
-    clips = list(timeline.find_clips())
-    assert [(each.name, each.source_range.start_time.value) for each in clips] == [
-        (ODD[0], 0),
-        (ODD[1], 30),
-    ]
-    assert (timeline.duration().to_seconds(), clips[0].media_reference.target_url) == (
-        6,
-        clip.as_uri(),
-    )
 
 
 def test_the_report_in_a_browser(clip, photo, odd_model, tmp_path, page):

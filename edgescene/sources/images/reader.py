@@ -40,7 +40,7 @@ def is_image(path: Path) -> bool:
     try:
         with open_file(path) as file:
             if not file.read(len(PNG_START)).startswith((JPEG_START, PNG_START)):
-                _identify(file)
+                identify(file)
     except Image.DecompressionBombError:
         pass  # a picture all the same: read_image will refuse it
     except Exception:  # it is unreadable, or only begins as a picture does
@@ -94,7 +94,7 @@ def _decoded(file: BinaryIO, detail: int | None) -> Frame:
     if header.startswith(JPEG_START):
         image, shrunk = open_jpeg(header + file.read(), detail)
     else:
-        image = _identify(file)
+        image = identify(file)
         full_width = image.width
         image.draft(None, (detail, detail) if detail else image.size)  # a HEIF's own small copy
         shrunk = round(full_width / image.width)
@@ -124,7 +124,7 @@ def _to_rgb(image: Image.Image) -> Pixels:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def _identify(file: BinaryIO) -> Image.Image:
+def identify(file: BinaryIO) -> Image.Image:
     """Open anything but a JPEG. HEIF is not registered with Pillow, whose list is the host's."""
     try:
         image = Image.open(file, formats=_FORMATS)

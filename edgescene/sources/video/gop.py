@@ -91,12 +91,16 @@ def _numbered_packets(video: Video) -> Iterator[tuple[Packet, float]]:
 
 
 class Decoder:
-    """Decodes chosen frames of GOPs, for one thread. It opens the file for the codec's settings."""
+    """Decodes chosen frames of GOPs, for one thread. It opens the file for the codec's settings.
 
-    def __init__(self, video: Video) -> None:
+    Args:
+        deblocks: false if the frames may be blocky, however small they are.
+    """
+
+    def __init__(self, video: Video, deblocks: bool = True) -> None:
         self._video = video.reopened()
         self._codec = self._video.stream.codec_context
-        if min(self._codec.width, self._codec.height) >= _LARGE:
+        if not deblocks or min(self._codec.width, self._codec.height) >= _LARGE:
             # Deblocking takes a fifth of the time, and shrinking so far hides the blocks anyway.
             self._codec.options = {"skip_loop_filter": "all"}
         self._by_rank = video.lacks_presentation_times and self._codec.has_b_frames
@@ -123,6 +127,14 @@ class Decoder:
                     raise NeedsEveryFrameError
                 yield self._video.frame(picture, moment)
 
+    def reference_frames(self, gop: Gop, also: set[int]) -> Iterator[Frame]:
+        """Yield the frames that others are predicted from, the last one, and these packets'."""
+        own = [index for index, time in enumerate(gop.times) if gop.start <= time < gop.end]
+        last_shown = max(own, key=gop.times.__getitem__, default=0)
+        for time, picture in self._decoded(gop, 0, {last_shown, *own[-1:], *also}):
+            if picture and gop.start <= time < gop.end:
+                yield self._video.frame(picture, time)
+
     def _decoded(
         self, gop: Gop, key: int, wanted: set[int]
     ) -> Iterator[tuple[float, av.VideoFrame | None]]:
@@ -148,8 +160,8 @@ class Decoder:
 class DecoderPool:
     """Lends decoders, and makes as many as there are threads at work."""
 
-    def __init__(self, video: Video) -> None:
-        self._video, self._idle = video, list[Decoder]()
+    def __init__(self, video: Video, deblocks: bool = True) -> None:
+        self._video, self._deblocks, self._idle = video, deblocks, list[Decoder]()
 
     @contextmanager
     def borrow(self) -> Iterator[Decoder]:
@@ -157,7 +169,7 @@ class DecoderPool:
         try:
             decoder = self._idle.pop()
         except IndexError:
-            decoder = Decoder(self._video)
+            decoder = Decoder(self._video, self._deblocks)
         try:
             yield decoder
         finally:
