@@ -242,6 +242,8 @@ class Video:
             for frame in frames:
                 self._is_damaged |= frame.is_corrupt
                 frame.time_base = stream.time_base
+                if self.lacks_presentation_times and decoder.has_b_frames:
+                    frame.pts = frame.dts  # FFmpeg's guesses are in the order of decoding
                 yield frame
 
     def _rate_if_raw(self, fps: float | None) -> float | None:
