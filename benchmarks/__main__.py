@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import (
     commands,
     descriptors,
+    fixed_camera,
     geometry,
     kernels,
     live,
@@ -47,6 +48,10 @@ PARTS = {
     "durations": sizes.durations,
     "labels": sizes.labels,
     "ten-shot": teaching.ten_shot,
+    "fixed-camera": lambda data: [
+        fixed_camera.door(data, arguments.more),
+        fixed_camera.real_spaces(arguments.more),
+    ],
     "solver": solver.against_scikit_learn,
     "quantization": quantization.ablation,
     "export": teaching.export_from_clips,

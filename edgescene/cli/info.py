@@ -6,8 +6,9 @@ from typing import Annotated
 
 from edgescene.cli import options
 from edgescene.cli.messages import wrong_usage
+from edgescene.core.mount import region_area, region_text
 from edgescene.features.session import RUNTIME_VERSION
-from edgescene.model.manifest import NetworkEntry
+from edgescene.model.manifest import Manifest, NetworkEntry
 from edgescene.model.model import Model, load
 from edgescene.util.escape import for_terminal
 from edgescene.version import __version__
@@ -35,6 +36,7 @@ def info(
             for number, entry in enumerate(manifest.networks, 1)
         },
         **({"descriptors": ", ".join(manifest.descriptors)} if manifest.descriptors else {}),
+        **_camera(manifest),
         "normalize": manifest.normalize,
         "classifier": manifest.classifier,
         "labels": str(len(manifest.labels)),
@@ -48,6 +50,22 @@ def info(
             for_terminal(value), 86, break_long_words=False, break_on_hyphens=False
         )
         print(f"{name:12}" + f"\n{'':12}".join(lines))
+
+
+def _camera(manifest: Manifest) -> dict[str, str]:
+    if (mount := manifest.mount) is None:
+        return {}
+    parts = {
+        "fixed": manifest.fixed_view,
+        f"rotate {mount.rotate:g}": mount.rotate,
+        f"flip {mount.flip}": mount.flip,
+        "needs its --lens": mount.has_lens,
+    }
+    rows = {"camera": ", ".join(part for part, applies in parts.items() if applies)}
+    if region := mount.region:
+        picture = "picture as mounted" if mount.region_last else "picture"
+        rows["region"] = f"{region_text(region)} ({region_area(region):.1%} of the {picture})"
+    return {name: text for name, text in rows.items() if text}
 
 
 def _network(entry: NetworkEntry, model: Model) -> str:

@@ -106,8 +106,9 @@ Flip = Annotated[FlipWay | None, typer.Option(help="Mirror the picture.", rich_h
 Region = Annotated[
     str | None,
     typer.Option(
-        metavar="X,Y,X,Y,X,Y,X,Y",
-        help="Look only inside four corners, clockwise from the top left, from 0 to 1.",
+        metavar="LEFT,TOP,RIGHT,BOTTOM",
+        help="Look only inside this box, from 0 to 1; or inside four corners, as X,Y of each,"
+        " clockwise from the top left.",
         rich_help_panel=_MOUNT,
     ),
 ]
@@ -135,5 +136,5 @@ def mount(
     try:
         corners = None if region is None else tuple(map(float, _NUMBER.findall(region)))
     except ValueError:
-        wrong_usage(f"--region takes eight numbers, such as 0,0,1,0,1,0.5,0,0.5, not {region!r}")
+        wrong_usage(f"--region takes four or eight numbers, such as 0,0,1,0.5, not {region!r}")
     return overridden(base, rotate=rotate, flip=flip, region=corners, lens=lens)

@@ -1,5 +1,6 @@
-"""The `record` command: collect pictures of a place."""
+"""The `record` command: collect pictures of a place or a state."""
 
+import math
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -9,17 +10,20 @@ import typer
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import print_error
-from edgescene.cli.settings import Settings, live_frames, with_options
+from edgescene.cli.settings import Settings, live_frames, read_settings, with_options
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.util.escape import for_terminal
 
 _DATA = Path("places")
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
+_DURATION = 60  # seconds
+_OF_A_STILL_VIEW = 10  # pictures, spread over the duration
+_SOURCE_KEYS = "camera", "source", "sample", "source_ca", "video_fps", "track"
 
 
 def record(
-    label: Annotated[str, typer.Argument(help="The name of the place that the camera is in.")],
+    label: Annotated[str, typer.Argument(help="The place or the state that the camera sees.")],
     camera: options.Camera = False,
     source: options.Source = None,
     source_ca: options.SourceCa = None,
@@ -29,9 +33,25 @@ def record(
         int, typer.Option(metavar="N", min=1, max=10_000, help="Stop after so many.")
     ] = 60,
     duration: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", callback=options.positive, help="Or after this long."),
-    ] = 60,
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            callback=options.positive,
+            help="Or after this long. The default is 60, or no limit with --every.",
+        ),
+    ] = None,
+    every: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            callback=options.positive,
+            help="Save a picture at this interval, changed or not. 1440 spreads 60 over a day.",
+        ),
+    ] = None,
+    settings_file: Annotated[
+        Path | None,
+        options.path("FILE.toml", "Take the source and the mount from `run`'s file.", "--settings"),
+    ] = None,
     video_fps: options.VideoFps = None,
     track: options.Track = None,
     rotate: options.Rotate = None,
@@ -39,18 +59,23 @@ def record(
     region: options.Region = None,
     lens: options.Lens = None,
 ) -> None:
-    """Collect varied pictures of one place for `export`, while you move the camera about."""
+    """Collect pictures for `export`: of a place as you move about, or of a fixed camera's view."""
     recording.check_label(label)
-    settings = Settings(camera=camera, source=source, sample=sample, fps=_FPS, duration=duration)
+    stated = read_settings(settings_file, camera, source, sample)
+    duration = duration or (math.inf if every else _DURATION)
+    of_the_source = {name: getattr(stated, name) for name in _SOURCE_KEYS}
+    settings = Settings(**of_the_source, fps=max(_FPS, 1 / (every or 1)), duration=duration)
     settings = with_options(settings, source_ca=source_ca, video_fps=video_fps, track=track)
-    frames = live_frames(settings)
-    pictures = recording.record(frames, data, label, options.mount(rotate, flip, region, lens))
+    mount = options.mount(rotate, flip, region, lens, stated.mount)
+    # Half a frame early, or each gap would be rounded up to the next frame.
+    gaps = [every - 0.5 / settings.fps] * 2 if every else [0, duration / _OF_A_STILL_VIEW]
+    pictures = recording.record(live_frames(settings), data, label, mount, *gaps)
     saved: list[Path] = []
     try:
         with Footer() as footer, closing(pictures):
             for path in pictures:
                 saved.append(path)
-                footer.status(f"{len(saved)} of {count} pictures; keep moving, or stop with Ctrl-C")
+                footer.status(f"{len(saved)} of {count} pictures at most; Ctrl-C stops")
                 if len(saved) == count:
                     break
     except KeyboardInterrupt:
@@ -61,4 +86,4 @@ def record(
     folder = for_terminal(str(saved[0].parent))
     print(f"Saved {len(saved)} picture{'s' * (len(saved) > 1)} in {folder}")
     if len(saved) == 1 < count:
-        print_error("the view never changed, and `export` needs two; move the camera as you record")
+        print_error("`export` needs two pictures of a label; record again, or for longer")

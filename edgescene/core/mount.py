@@ -23,6 +23,7 @@ from edgescene.core.homography import (
     transform_points,
     turned,
 )
+from edgescene.errors import SettingsError
 
 if TYPE_CHECKING:
     from edgescene.core.lens import Calibration
@@ -46,14 +47,17 @@ class Mount:
         flip: `horizontal` exchanges left and right, and `vertical` top and bottom.
         region: x and y of the top left, top right, bottom right and bottom left corners of the part
             to look at, from 0 to 1 across the picture as the camera gives it. Four pairs, or an
-            array, will do too.
+            array, will do too, and so will a box: left, top, right and bottom.
         lens: an OpenCV or ROS calibration file.
+        region_last: the region applies after the others, to the picture that they make. That is
+            where `export` finds one.
     """
 
     rotate: float = 0.0
     flip: Flip | None = None
     region: tuple[float, ...] | None = None
     lens: Path | None = None
+    region_last: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.rotate, Real):
@@ -74,6 +78,11 @@ class Mount:
         """Return the frame with the mount in its orientation and lens. No pixel is copied."""
         if not (self.rotate or self.flip or self.region or self.lens):
             return frame
+        if isinstance(frame, RecordedFrame):
+            return self._apply_to_recorded(frame)
+        if self.region_last:
+            before, region = self._steps
+            return region.apply(before.apply(frame))
         orientation = np.eye(3) if frame.orientation is None else frame.orientation
         calibration = self._calibration
         if calibration:
@@ -96,9 +105,51 @@ class Mount:
             )
         return frame
 
+    def over(self, kept: "KeptMount | None") -> "Mount":
+        """Return this mount, with what it leaves unsaid taken from a model's or a recording's.
+
+        >>> kept = Mount(rotate=180, region=(0, 0, 0.5, 0.5)).kept()
+        >>> Mount(region=(0, 0, 1, 1)).over(kept) == Mount(rotate=180, region=(0, 0, 1, 1))
+        True
+        """
+        if kept is None:
+            return self
+        chosen = self if self.region else kept
+        rotate, flip = self.rotate or kept.rotate, self.flip or kept.flip
+        return Mount(rotate, flip, chosen.region, self.lens, chosen.region_last)
+
+    def kept(self) -> "KeptMount":
+        """Return what a file keeps of it."""
+        return KeptMount(self.rotate, self.flip, self.region, self.region_last, bool(self.lens))
+
     def identity(self) -> object:
         """Return what is equal for mounts that do the same, wherever their lens files lie."""
-        return self.rotate, self.flip, self.region, self._calibration and self._calibration.lens
+        return self.kept(), self._calibration and self._calibration.lens
+
+    def _apply_to_recorded(self, recorded: "RecordedFrame") -> Frame:
+        """Nothing is applied twice. A mount that differs starts from the camera's own picture."""
+        had, wanted = recorded.mount, self.over(recorded.mount)
+        frame = Frame(recorded.planes, recorded.format, recorded.time, shrunk=recorded.shrunk)
+        if dataclasses.replace(wanted.kept(), has_lens=had.has_lens or bool(self.lens)) == had:
+            return frame
+        if self.region_last and not had.region:
+            before, region = self._steps
+            return region.apply(before._apply_to_recorded(recorded))
+        if not (had.has_lens or self.lens or had.rotate % 90):
+            applied = NO_MOUNT.over(had).apply(frame).orientation
+            undone = np.linalg.inv(np.eye(3) if applied is None else applied)
+            frame = wanted.apply(dataclasses.replace(frame, orientation=undone))
+            assert frame.orientation is not None
+            if np.abs(transform_points(frame.orientation, CORNERS) - 0.5).max() < 0.501:
+                return frame
+        raise SettingsError(
+            "a picture from `record` was saved with another region, angle or lens, and lacks what"
+            " this one needs; leave out the option, or record again with it"
+        )
+
+    @cached_property
+    def _steps(self) -> tuple["Mount", "Mount"]:
+        return Mount(self.rotate, self.flip, lens=self.lens), Mount(region=self.region)
 
     @cached_property
     def _calibration(self) -> "Calibration | None":
@@ -109,6 +160,44 @@ class Mount:
         return Calibration(self.lens)
 
 
+@dataclass(frozen=True)
+class KeptMount:
+    """A mount as a model file or a recorded picture states it, which is without the lens's file."""
+
+    rotate: float
+    flip: Flip | None
+    region: tuple[float, ...] | None
+    region_last: bool
+    has_lens: bool
+
+    def __post_init__(self) -> None:
+        Mount(self.rotate, self.flip, self.region)  # for its checks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RecordedFrame(Frame):
+    """A picture that was saved with a mount applied."""
+
+    mount: KeptMount
+
+
+def region_area(region: ArrayLike) -> float:
+    """Return the share of the picture that a region covers."""
+    x, y = np.reshape(_checked_region(region), (4, 2)).T
+    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+
+
+def region_text(region: ArrayLike) -> str:
+    """Write a region as `--region` takes it, and as a box if it is one.
+
+    >>> region_text([(0, 0.5), (0.25, 0.5), (0.25, 1), (0, 1)])
+    '0,0.5,0.25,1'
+    """
+    corners = _checked_region(region)
+    is_box = corners[0:3:2] == corners[6:3:-2] and corners[1:6:4] == corners[3:8:4]
+    return ",".join(f"{value:g}" for value in (corners[:2] + corners[4:6] if is_box else corners))
+
+
 def _inside(angle: float, aspect: float) -> Matrix:
     """The largest turned view of the same shape that has no blank corner."""
     reach = np.abs(transform_points(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
@@ -116,11 +205,20 @@ def _inside(angle: float, aspect: float) -> Matrix:
 
 
 def _checked_region(region: ArrayLike) -> tuple[float, ...]:
-    wrong_form = ValueError("a region is eight numbers: x and y of each of its four corners")
+    wrong_form = ValueError(
+        "a region is four numbers (left, top, right, bottom), or eight numbers for its corners"
+    )
     try:
         values = np.array(region, np.float64).squeeze()  # OpenCV's contours are 4 x 1 x 2
     except ValueError:
         raise wrong_form from None
+    if values.shape in ((4,), (2, 2)):
+        left, top, right, bottom = values.ravel()
+        if left >= right or top >= bottom:
+            raise ValueError(
+                "a region's box is left, top, right, bottom, and not a corner and a size"
+            )
+        values = np.array([left, top, right, top, right, bottom, left, bottom])
     if values.shape not in ((8,), (4, 2)):
         raise wrong_form
     values = values.ravel()

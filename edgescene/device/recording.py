@@ -1,10 +1,12 @@
-"""Collecting varied pictures of a place, for `export` to learn from."""
+"""Collecting pictures of a place or a state, for `export` to learn from."""
 
+import math
 from collections.abc import Generator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import SettingsError
 from edgescene.model.manifest import is_reserved
@@ -14,10 +16,12 @@ from edgescene.normalize.similarity import Deduplicator
 from edgescene.overwrite import Guard
 from edgescene.sources.discovery import RECORDING_PREFIX
 from edgescene.sources.images.encode import encode_jpeg
+from edgescene.sources.images.recorded import with_mount
 from edgescene.sources.live.feed import LiveFeed, Offline
 from edgescene.util.atomic import make_folder, replacing
 
-_LONGEST_SIDE = 640
+_LONGEST_SIDE = 1280  # a door of 1% of the frame then has about 100 pixels a side
+_ALWAYS_SAVED = 5  # so that a camera that never moves can be taught
 
 
 def check_label(label: str) -> None:
@@ -28,21 +32,42 @@ def check_label(label: str) -> None:
         raise SettingsError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")
 
 
-def record(
-    frames: LiveFeed, data: Path, label: str, mount: Mount = NO_MOUNT
-) -> Generator[Path, None, None]:
-    """Save each frame that is neither blank nor a duplicate, and yield its path.
+def encode_picture(frame: Frame, mount: Mount) -> bytes:
+    """Return the JPEG to teach from. It has the mount applied, and says so."""
+    pixels = upright_pixels(mount.apply(frame), _LONGEST_SIDE)
+    return with_mount(encode_jpeg(pixels, 92), mount.kept())
 
-    Every call makes a folder of its own, which cross-validation then keeps together.
+
+def record(
+    frames: LiveFeed,
+    data: Path,
+    label: str,
+    mount: Mount = NO_MOUNT,
+    shortest_gap: float = 0,
+    longest_gap: float = math.inf,
+) -> Generator[Path, None, None]:
+    """Save the first few frames and each new view after them, and yield their paths.
+
+    Blank frames are never saved. Every call makes a folder of its own, which cross-validation then
+    keeps together.
+
+    Args:
+        shortest_gap: the seconds between pictures, however much the view changes.
+        longest_gap: the seconds after which an unchanged view is saved again.
     """
     check_label(label)
     folder = data / label / f"{RECORDING_PREFIX}{datetime.now():%Y%m%d-%H%M%S-%f}"
-    seen = Deduplicator()
+    seen, count, saved_at = Deduplicator(), 0, -math.inf
     with closing(frames):
-        mounted = (mount.apply(frame) for frame in frames if not isinstance(frame, Offline))
-        for count, frame in enumerate((f for f in mounted if seen.add(f) == "new"), 1):
-            make_folder(folder)
-            path = Guard().free_name(folder / f"{count:05}.jpg")
-            with replacing(path) as draft:
-                draft.write_bytes(encode_jpeg(upright_pixels(frame, _LONGEST_SIDE), 92))
-            yield path
+        for frame in frames:
+            if isinstance(frame, Offline) or (gap := frame.time - saved_at) < shortest_gap:
+                continue
+            kind = seen.add(mount.apply(frame))
+            is_due = count < _ALWAYS_SAVED or gap >= longest_gap
+            if kind == "new" or (kind == "duplicate" and is_due):
+                count, saved_at = count + 1, frame.time
+                make_folder(folder)
+                path = Guard().free_name(folder / f"{count:05}.jpg")
+                with replacing(path) as draft:
+                    draft.write_bytes(encode_picture(frame, mount))
+                yield path

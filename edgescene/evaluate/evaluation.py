@@ -87,7 +87,8 @@ def evaluate_recipe(
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
-    _, featurizer, examples, config = load_training_set(data, recipe, workers, skipped, progress)
+    training_set = load_training_set(data, recipe, workers, skipped, progress)
+    _, featurizer, examples, config, (recipe, *_) = training_set
     scored = _scored(list(dict.fromkeys(example.source for example in examples)))
     featurizers, versions = [featurizer.for_scoring(transform) for transform in transforms], []
     is_scored = set(scored)

@@ -81,7 +81,8 @@ def _teach_from_data(
 ) -> Report:
     skipped = Skipped()
     training_set = load_training_set(data, recipe, threads, skipped, progress)
-    networks, featurizer, examples, config = training_set
+    networks, featurizer, examples, config, survey = training_set
+    recipe = survey.recipe
     trial = try_int8(training_set, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
     answers = cross_validate(
@@ -101,6 +102,9 @@ def _teach_from_data(
     descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
     pictures = Counter(example.label for example in examples)
     blanks = Counter(example.label for example in examples if example.extracted.blank)
+    method = answers[0].method
+    if survey.found and not answers[0].examples[0].source.held_out:
+        method += "; the region was chosen on the same pictures"
     manifest = Manifest(
         labels=config.labels,
         settings={label: side for label, side in recipe.settings.items() if label in pictures},
@@ -109,9 +113,11 @@ def _teach_from_data(
         normalize=recipe.normalize,
         blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
         classifier=describe_svm(classifier.svm),
-        accuracy=Accuracy(float(hits.mean()), len(hits), answers[0].method),
+        accuracy=Accuracy(float(hits.mean()), len(hits), method),
         oldest_runtime=OLDEST_RUNTIME,
         descriptors=tuple(descriptor.name for descriptor in descriptors),
+        mount=survey.mount,
+        fixed_view=survey.fixed_view,
     )
     graphs = tuple(network.graphs for network in networks)
     checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount, descriptors)

@@ -13,6 +13,7 @@ from edgescene.errors import InputError, SettingsError
 from edgescene.export.backbones.registry import Backbone, networks_for
 from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
+from edgescene.export.fixed_view.survey import Survey, survey
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.trainer import SvmConfig
 from edgescene.features.descriptors import FIXED, LEARNT
@@ -44,6 +45,7 @@ class TrainingSet(NamedTuple):
     featurizer: DatasetFeaturizer
     examples: list[Example]
     config: SvmConfig
+    survey: Survey
 
 
 def thread_count(threads: int | None) -> int:
@@ -62,7 +64,8 @@ def load_training_set(
     _check(data, sources, recipe)
     sources = _without_untaught(sources, skip)
     networks = networks_for(recipe, sources, progress)
-    featurizer = featurizer_of(networks, recipe)
+    surveyed = survey(sources, recipe)
+    featurizer = featurizer_of(networks, surveyed.recipe)
     examples = featurizer.examples(sources, threads, skip, progress)
 
     counts = Counter(example.label for example in examples if not example.source.held_out)
@@ -75,7 +78,7 @@ def load_training_set(
         tuple(counts), featurizer.extractor.widths, recipe.chosen_kernel, unfitted_descriptors
     )
     examples = [example for example in examples if example.label in counts]
-    return TrainingSet(networks, featurizer, examples, config)
+    return TrainingSet(networks, featurizer, examples, config, surveyed)
 
 
 def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 
 import msgspec
 
+from edgescene.core.mount import KeptMount
 from edgescene.model.prediction import UNKNOWN, Setting
 from edgescene.normalize.methods import NORMALIZERS
 
@@ -78,6 +79,8 @@ class Manifest:
     accuracy: Accuracy | None
     oldest_runtime: str  # the oldest version of onnxruntime that may open it
     descriptors: tuple[str, ...] = ()  # whose features follow those of the networks
+    mount: KeptMount | None = None  # if it has a region or a fixed view, and so is for one camera
+    fixed_view: bool = False  # its labels are states of one view
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
@@ -125,6 +128,8 @@ class Manifest:
         if stated["format_version"] == 1:
             for network in stated["networks"]:
                 network |= {"int8_reduced_range": False, "tells_upside_down": False}
+        # Only a model for one camera needs these.
+        stated = {"mount": None, "fixed_view": False} | stated
         manifest = msgspec.convert(stated, cls)
         _require_every_field(manifest, stated)
         for entry, network in zip(manifest.networks, stated["networks"], strict=True):

@@ -1,9 +1,10 @@
 """A loaded model: frame in, prediction out."""
 
+import logging
 import math
 import operator
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +22,13 @@ from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
 from edgescene.model.tracker import Tracker
 from edgescene.normalize.methods import normalizer
 from edgescene.sources.discovery import is_still
-from edgescene.sources.loading import AnyPicture, as_frame
+from edgescene.sources.loading import AnyPicture, Encoded, as_frame, with_own_pixels
 from edgescene.timeline.roll import RollTracker, degrees
 from edgescene.timeline.sampling import Sample
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
+from edgescene.util.parallel import threaded
+
+log = logging.getLogger(__name__)
 
 AnyPath = str | os.PathLike[str]
 
@@ -51,7 +55,8 @@ class Model:
         self._arguments = archive, threads, normalize, mount, int8
         self.manifest = archive.manifest
         self.labels = archive.manifest.labels
-        self.mount, self.method = mount, normalize or self.manifest.normalize
+        self.mount = mount.over(self.manifest.mount)
+        self.method = normalize or self.manifest.normalize
         self._threads = threads
         quantized = [entry for entry in self.manifest.networks if entry.has_int8]
         if int8 is None:
@@ -75,7 +80,7 @@ class Model:
         return Model, self._arguments
 
     def classify(self, picture: AnyPicture, *, roll: float | None = None) -> Prediction:
-        """Classify a uint8 RGB or grey array, a `Frame`, a Pillow image or a picture file.
+        """Classify a uint8 RGB or grey array, a `Frame`, a Pillow image, or a file or its bytes.
 
         Args:
             roll: as in `Prediction`, if it is known, say from the last frame or from a sensor. A
@@ -86,10 +91,34 @@ class Model:
         """
         if roll is not None and not math.isfinite(roll):
             raise ValueError(f"roll must be a number of degrees, not {roll}")
-        frame = self.mount.apply(as_frame(picture, self.mount))
-        return self.classify_features(
-            self.observer.extract(frame, None if roll is None else math.radians(roll))
+        radians = None if roll is None else math.radians(roll)
+        return self.classify_features(self._extract(picture, radians))
+
+    def classify_many(
+        self, pictures: Iterable[AnyPicture], *, threads: int | None = None
+    ) -> Iterator[Prediction]:
+        """Yield a prediction for each picture, in order, taking only a few pictures ahead.
+
+        Args:
+            threads: that work on pictures side by side. The default is that of `load`.
+        """
+        is_one_array = isinstance(pictures, np.ndarray) and (
+            pictures.ndim == 2 or (pictures.ndim == 3 and pictures.shape[2] <= 4)
         )
+        if is_one_array or isinstance(pictures, str | Encoded):
+            raise TypeError("give a list of pictures, or call classify for a single one")
+        threads = _checked_threads(threads) or self._threads
+        if threads > 1:  # a camera's loop may fill one buffer again while the last is being read
+            pictures = map(with_own_pixels, pictures)
+        return threaded(self.classify, pictures, threads, 2 * threads)
+
+    def embed(self, picture: AnyPicture) -> NDArray[np.float32]:
+        """Return a picture's features at length 1, so that a dot product is a cosine similarity."""
+        features = self._extract(picture).features.mean(axis=0)
+        return np.asarray(features / (np.linalg.norm(features) or 1), np.float32)
+
+    def _extract(self, picture: AnyPicture, roll: float | None = None) -> FrameFeatures:
+        return self.observer.extract(self.mount.apply(as_frame(picture, self.mount)), roll)
 
     def classify_features(self, frame_features: FrameFeatures) -> Prediction:
         """Classify a frame by its extracted features: the second half of `classify`."""
@@ -174,9 +203,10 @@ class Model:
             raise fault
 
     def _sample(self, frame: Frame) -> Sample:
-        frame_features = self.observer.extract(self.mount.apply(frame))
+        frame_features = self._extract(frame)
         prediction = self.classify_features(frame_features)
-        return Sample(frame.time, prediction.scores(), prediction.up(), frame_features.embedding)
+        scores, up = prediction.scores(), prediction.up()
+        return Sample(frame.time, scores, up, frame_features.embedding, self.manifest.fixed_view)
 
     def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
         """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""
@@ -209,17 +239,22 @@ def load(
         threads: for the network, and for the parts of a video. The default is one, which costs the
             least CPU for each frame.
         normalize: a method of docs/geometry.md, in place of the one that the model was made with.
-        mount: how the camera sits, and its lens.
+        mount: how the camera sits, and its lens. Each part that is given replaces the model's own.
 
     Raises:
         ModelFileError: if the file is missing, damaged or too new.
     """
     if not isinstance(mount, Mount):
         raise TypeError(f"mount must be a Mount, not {type(mount).__name__}")
+    threads = _checked_threads(threads) or 1
+    path = BUILTIN if path is None else Path(path)
+    return opened_model(read_archive(path), path, threads, normalize, mount)
+
+
+def _checked_threads(threads: int | None) -> int | None:
     if threads is not None and operator.index(threads) < 1:
         raise ValueError(f"threads must be 1 or more, not {threads}")
-    path = BUILTIN if path is None else Path(path)
-    return opened_model(read_archive(path), path, threads or 1, normalize, mount)
+    return threads
 
 
 def opened_model(
@@ -228,6 +263,8 @@ def opened_model(
     """Make a model of an archive that was read from `path`, which the messages name."""
     if normalize is not None:
         normalizer(normalize)  # a wrong name is the caller's fault, not the file's
+    if archive.manifest.mount and archive.manifest.mount.has_lens and not mount.lens:
+        log.warning("%s: was taught through a lens calibration; give it again, as --lens", path)
     try:
         return Model(archive, threads, normalize, mount)
     except ValueError as error:

@@ -11,9 +11,9 @@ from edgescene.normalize.similarity import difference, thumbnail
 if TYPE_CHECKING:
     from edgescene.model.model import Model
 
-# Both set by eye: the difference is above sensor noise in a thumbnail, and below a small movement.
+# Set by eye: the differences are above sensor noise in a thumbnail, and below a small movement.
 _MAX_SKIP = 5.0  # seconds
-_MAX_UNCHANGED = 0.03  # of the picture's contrast
+_MAX_MEAN, _MAX_PEAK = 0.03, 0.2  # of the picture's contrast
 
 
 class MotionGate:
@@ -26,10 +26,12 @@ class MotionGate:
         self._model, self._since = model, -math.inf
         self._last: tuple[PlanarRgb, Prediction] | None = None
 
-    def classify(self, frame: Frame, roll: float | None) -> Prediction:
+    def classify(self, frame: Frame, roll: float | None, may_skip: bool = True) -> Prediction:
         """Return a new prediction, or the last one again if nothing has changed."""
         small = thumbnail(self._model.mount.apply(frame))
-        is_due = not 0 <= frame.time - self._since < _MAX_SKIP
-        if self._last is None or is_due or difference(small, self._last[0]) > _MAX_UNCHANGED:
-            self._last, self._since = (small, self._model.classify(frame, roll=roll)), frame.time
+        if may_skip and self._last and 0 <= frame.time - self._since < _MAX_SKIP:
+            mean, peak = difference(small, self._last[0])
+            if mean[0] <= _MAX_MEAN and peak[0] <= _MAX_PEAK:
+                return self._last[1]
+        self._last, self._since = (small, self._model.classify(frame, roll=roll)), frame.time
         return self._last[1]

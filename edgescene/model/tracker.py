@@ -94,7 +94,8 @@ class Tracker:
     def _read(self, frame: Frame, captured: datetime) -> Reading:
         if (model := self.model) is not self._running:
             self._start(model)
-        prediction = self._gate.classify(frame, self._roll.expected())
+        # A repeated prediction must not make a blip last.
+        prediction = self._gate.classify(frame, self._roll.expected(), self._smoother.is_settled)
         roll = self._roll.feed(frame.time, prediction.up())
         index, confidence = self._smoother.feed(frame.time, prediction.scores())
         label, setting = model.scene(index, self._smoother.recent)

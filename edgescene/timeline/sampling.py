@@ -25,12 +25,15 @@ class Sample(NamedTuple):
         scores: (labels + 1,), as from `Prediction.scores`.
         up: the roll vector.
         embedding: features whose cosine similarity says how alike two frames look.
+        fixed_view: the labels are states of one view. All frames then look alike, and a change is
+            wherever the best label changes, and nowhere else.
     """
 
     time: float
     scores: NDArray[np.float32]
     up: complex
     embedding: NDArray[np.float32] | None = None
+    fixed_view: bool = False
 
 
 Classify = Callable[[Frame], Sample]
@@ -72,6 +75,8 @@ class Grid(NamedTuple):
 
 def score_change(first: Sample, second: Sample) -> float:
     """Return the total variation distance of two samples' scores, or 0 if they only waver."""
+    if first.fixed_view:
+        return float(first.scores.argmax() != second.scores.argmax())
     share = float(np.abs(first.scores - second.scores).sum() / 2)
     if share < _LEAP and first.embedding is not None and second.embedding is not None:
         lengths = np.linalg.norm(first.embedding) * np.linalg.norm(second.embedding)
@@ -145,4 +150,6 @@ def interpolate(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator
             0.0 if after is before else max(moment - before.time, 0) / (after.time - before.time)
         )
         scores = before.scores + np.float32(share) * (after.scores - before.scores)
-        yield Sample(moment, scores, before.up + share * (after.up - before.up), before.embedding)
+        yield before._replace(
+            time=moment, scores=scores, up=before.up + share * (after.up - before.up)
+        )

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.timeline.sampling import Sample, score_change
+from edgescene.timeline.smoother import CLEAR_LEAD
 
 # What a change of scene must gain, in seconds times score, as a share of the shortest scene. It is
 # high where the scores only drift, and next to nothing where they jump, as they do at a cut.
 # All four were set by eye.
 _DRIFT_COST, _JUMP_COST = 0.5, 0.005
 _DRIFT, _JUMP = 0.2, 0.5  # how much probability moves from one cell to the next
+# Of a fixed view: a clear state of the shortest length just pays for its two boundaries.
+_STATE_COST = 0.45
 
 
 class Span(NamedTuple):
@@ -31,7 +34,8 @@ class _Boundary(NamedTuple):
     """A place where a scene may start, and the best division of everything before it."""
 
     cell: int
-    totals: NDArray[np.float64]
+    totals: NDArray[np.float64]  # of the evidence
+    scores: NDArray[np.float64]  # their totals
     up: complex
     objective: float
     chain: "_Link | None"
@@ -44,8 +48,18 @@ class _Link(NamedTuple):
 
 def change_cost(before: Sample, after: Sample) -> float:
     """Return the cost of a boundary between two cells, as a share of the shortest scene."""
+    if before.fixed_view:  # with no boundary elsewhere, a blip cannot be padded to a scene
+        return _STATE_COST if score_change(before, after) else math.inf
     jump = min(max((score_change(before, after) - _DRIFT) / (_JUMP - _DRIFT), 0), 1)
     return _DRIFT_COST + jump * (_JUMP_COST - _DRIFT_COST)
+
+
+def _evidence(sample: Sample) -> NDArray[np.float32]:
+    """Of a fixed view, all clear leads count alike, or a sure blip outweighs an unsure state."""
+    if not sample.fixed_view:
+        return sample.scores
+    shares = sample.scores / sample.scores.max()
+    return np.asarray(((CLEAR_LEAD * shares - 1) / (CLEAR_LEAD - 1)).clip(0), np.float32)
 
 
 class Segmenter:
@@ -79,16 +93,23 @@ class Segmenter:
 
     def _feed(self, sample: Sample, cells: int) -> None:
         if not self.cells:
-            self._totals = np.zeros(len(sample.scores))
+            self._totals = self._scores = np.zeros(len(sample.scores))
             # For each scene, the best boundary at which to start it, among those far enough back.
-            self._starts = [_Boundary(0, self._totals, 0j, 0.0, None)] * len(sample.scores)
+            start = _Boundary(0, self._totals, self._scores, 0j, 0.0, None)
+            self._starts = [start] * len(sample.scores)
             self._start_scores = np.zeros(len(sample.scores))
-        elif self.cells >= self._shortest:
+        elif (
+            self.cells >= self._shortest and (cost := change_cost(self._latest, sample)) < math.inf
+        ):
             objective, chain = self._best()
-            objective -= change_cost(self._latest, sample) * self._min_scene + 1e-9
-            self._too_recent.append(_Boundary(self.cells, self._totals, self._up, objective, chain))
+            objective -= cost * self._min_scene + 1e-9
+            self._too_recent.append(
+                _Boundary(self.cells, self._totals, self._scores, self._up, objective, chain)
+            )
         self._latest, self._up = sample, self._up + cells * sample.up
-        self._totals = self._totals + sample.scores * np.float64(cells * self._step)
+        seconds = np.float64(cells * self._step)
+        self._totals = self._totals + _evidence(sample) * seconds
+        self._scores = self._scores + sample.scores * seconds
         self.cells += cells
         while self._too_recent and self.cells - self._too_recent[0].cell >= self._shortest:
             boundary = self._too_recent.popleft()
@@ -111,6 +132,6 @@ class Segmenter:
         scene = int(reached.argmax())
         boundary = self._starts[scene]
         start, end = boundary.cell * self._step, self.cells * self._step
-        scores = (self._totals - boundary.totals) / (end - start)
+        scores = (self._scores - boundary.scores) / (end - start)
         span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - boundary.up, scores)
         return reached[scene], _Link(span, boundary.chain)

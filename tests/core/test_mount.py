@@ -111,7 +111,14 @@ def test_the_options_reach_the_model(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "region", [(0, 0, 1, 1), (0, 0, 0, 1, 1, 1, 1, 0), (0, 0, 1, 0, 0, 1, 1, 1), (np.nan,) * 8]
+    "region",
+    [
+        (0.5, 0.5, 0.2, 0.2),
+        (0, 0, 1),
+        (0, 0, 0, 1, 1, 1, 1, 0),
+        (0, 0, 1, 0, 0, 1, 1, 1),
+        (np.nan,) * 8,
+    ],
 )
 def test_a_senseless_region_is_refused(region):
     with pytest.raises(ValueError, match="region"):

@@ -222,15 +222,10 @@ def test_record_collects_varied_frames_that_export_keeps_together(tmp_path):
     places = tmp_path / "places"
     pan(tmp_path / "walk.mp4", FLOWER, seconds=2)
     write_video(tmp_path / "still.mp4", [(PALACE, 1.2, 5)])
-    for label, clip, count in [
-        ("blume", "walk.mp4", 4),
-        ("küche", "still.mp4", 1),
-        ("küche", "still.mp4", 1),
-    ]:
+    for label, clip, count in [("blume", "walk.mp4", 4), ("küche", "still.mp4", 3)]:
         result = edgescene("record", label, "--source", tmp_path / clip, "--data", places)
-        assert f"Saved {count} picture" in result.stdout
-        assert ("move the camera" in result.stderr) == (count == 1)
-    assert len(list(places.glob("küche/recording-*/*.jpg"))) == 2
+        assert (f"Saved {count} pictures" in result.stdout, result.stderr) == (True, "")
+    assert len(list(places.glob("küche/recording-*/*.jpg"))) == 3
     assert (
         "pictures of blume, küche come"
         in teach(places, tmp_path / "model").manifest.accuracy.method

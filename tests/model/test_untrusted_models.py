@@ -122,6 +122,7 @@ def with_manifest(path, manifest):
 
 def test_every_field_of_the_manifest_is_required(tmp_path):
     manifest = json.loads(load(FORMAT_1).manifest.to_json()) | {"format_version": 2}
+    del manifest["mount"], manifest["fixed_view"]  # only a model for one camera has them
     assert is_usable(with_manifest(tmp_path / "model", manifest))
     (network,) = manifest["networks"]
     for table in (manifest, manifest["accuracy"], network, network["preprocessing"]):

@@ -126,3 +126,36 @@ def test_a_wavering_classifier_makes_no_scene_within_one_shot():
             for _ in range(8):
                 segmenter.feed(Sample(0, scores, 0j, embedding))
         assert len(segmenter.spans(6)) == count
+
+
+def states(edges, scores):
+    segmenter = Segmenter(edges[1], 2)
+    for row in scores:
+        segmenter.feed(Sample(0, row, 0j, A, fixed_view=True))
+    return [span.scene for span in segmenter.spans(edges[-1])]
+
+
+@pytest.mark.parametrize("scenes", [live, states])
+@pytest.mark.parametrize("seed", range(30))
+def test_a_state_of_the_minimum_is_never_lost_and_a_blip_never_reported(scenes, seed):
+    random, rate = np.random.default_rng(seed), (4, 8, 20)[seed % 3]
+
+    def part(state, seconds):
+        sure = random.choice([0.58, 0.7, 1])
+        return seconds, np.float32([sure, 1 - sure])[:: -1 if state else 1]
+
+    parts, expected = [], [0, 1] * 4
+    for state in expected:
+        parts.append(part(state, random.choice([2, 2.25, 4])))
+        if random.random() < 0.5:
+            parts += [part(1 - state, random.choice([0.25, 1, 1.75])), part(state, 2)]
+    assert scenes(*script(rate, *parts)) == expected
+
+
+def test_live_one_frame_after_a_stall_is_no_scene():
+    assert live([0, 0.2, 9, 9.2], [A, A, B, A]) == [0]
+
+
+def test_live_a_narrow_lead_wins_in_the_end():
+    assert live(*script(5, (5, A), (15, UNSURE[1]))) == [0]
+    assert live(*script(5, (5, A), (25, UNSURE[1]))) == [0, 1]

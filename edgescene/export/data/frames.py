@@ -39,7 +39,7 @@ def frames_of_file(
         return
     with sources[0].open_video() as video:
         length = video.true_length() or math.inf
-        selections = {source: _Selection() for source in sources if source.fits(length)}
+        selections = {source: _Selection(mount) for source in sources if source.fits(length)}
         for source in sources:
             if source not in selections:
                 skip(source.beyond_the_end(length))
@@ -54,15 +54,15 @@ def frames_of_file(
 
 
 class _Selection:
-    """Chooses among the samples of one source.
+    """Chooses among the samples of one source, by what the mount leaves of them.
 
     Attributes:
         blanks: held back until the end. If all samples are blank, they show a dark room and not a
             fade between shots, and so they count.
     """
 
-    def __init__(self) -> None:
-        self._distinct, self._kept = Deduplicator(), 0
+    def __init__(self, mount: Mount) -> None:
+        self._mount, self._distinct, self._kept = mount, Deduplicator(), 0
         self.blanks: list[Frame] = []
 
     @property
@@ -70,7 +70,7 @@ class _Selection:
         return not (self._kept or self.blanks)
 
     def keeps(self, frame: Frame) -> bool:
-        kind = self._distinct.add(frame)
+        kind = self._distinct.add(self._mount.apply(frame))
         if kind == "blank":
             if not self._kept and len(self.blanks) < _ALWAYS_KEPT:
                 self.blanks.append(frame)

@@ -1,6 +1,7 @@
 """Writing a model file, and checking that it answers as the fitted model does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,10 @@ def save_checked(
     """
     codebooks = {descriptor.name: descriptor.arrays for descriptor in descriptors}
     write_archive(draft, Archive(manifest, networks, svm_graph(classifier), codebooks))
-    written = Model(read_archive(draft), mount=mount, int8=False)
+    archive = read_archive(draft)
+    # The files are read as in teaching, and may have had the model's own mount applied already.
+    unmounted = replace(archive, manifest=replace(archive.manifest, mount=None))
+    written = Model(unmounted, mount=mount, int8=False)
     chosen = list(examples[:: -(-len(examples) // _CHECKED)])
     answers = [written.classify_features(example.extracted) for example in chosen]
     # The earliest of each file, since a video is decoded from its start.

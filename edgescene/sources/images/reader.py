@@ -59,20 +59,25 @@ def read_image(path: str | os.PathLike[str], detail: int | None = None) -> Frame
     path = Path(path)
     with open_file(path) as file:
         require_supported(path)
-        try:
-            return _decoded(file, detail)
-        except Image.DecompressionBombError as error:
-            raise InputError(
-                f"{path}: too many pixels, as the limit is 250 million for a JPEG and 179 million"
-                " otherwise; scale it down"
-            ) from error
-        except Exception as error:  # Pillow's decoders raise all kinds
-            if frame := _repaired(file, detail):
-                return frame
-            problem = f"damaged picture ({error}); copy or save it again"
-            if isinstance(error, UnidentifiedImageError):
-                problem = "not a picture that can be read; save it as JPEG or PNG"
-            raise InputError(f"{path}: {problem}") from error
+        return decode_image(file, str(path), detail)
+
+
+def decode_image(file: BinaryIO, name: str, detail: int | None = None) -> Frame:
+    """Decode an open file as `read_image` does. Its errors start with `name`."""
+    try:
+        return _decoded(file, detail)
+    except Image.DecompressionBombError as error:
+        raise InputError(
+            f"{name}: too many pixels, as the limit is 250 million for a JPEG and 179 million"
+            " otherwise; scale it down"
+        ) from error
+    except Exception as error:  # Pillow's decoders raise all kinds
+        if frame := _repaired(file, detail):
+            return frame
+        problem = f"damaged picture ({error}); copy or save it again"
+        if isinstance(error, UnidentifiedImageError):
+            problem = "not a picture that can be read; save it as JPEG or PNG"
+        raise InputError(f"{name}: {problem}") from error
 
 
 def frame_of(image: Image.Image, header: bytes = b"") -> Frame:

@@ -1,0 +1,112 @@
+"""States of a fixed camera, taught from five pictures each and scored on others."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import edgescene
+from benchmarks import peer
+from benchmarks.fixed_scenes import Door, infrared, spaces
+from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.export.recipe import Recipe
+from edgescene.export.teach import teach
+
+_SHOTS = 5
+_TUNING_DAYS, _TEACHING_DAYS = ("2013-02-24", "2013-03-03"), ("2013-03-10", "2013-03-17")
+_STATES = "closed", "open"
+Labelled = tuple[np.ndarray, str]  # a BGR picture and its label
+
+
+class Contenders:
+    """Ours with no options, ours given the right box, and the peer on the frame and on that box."""
+
+    def __init__(self, taught: list[Labelled], box: tuple[float, ...], network: peer.Peer) -> None:
+        self._box, self._network = box, network
+        with tempfile.TemporaryDirectory() as folder:
+            data, file = Path(folder, "data"), Path(folder, "model.edgescene")
+            for number, (picture, label) in enumerate(taught):
+                (data / label).mkdir(parents=True, exist_ok=True)
+                cv2.imwrite(str(data / label / f"{number}.jpg"), picture)
+            self._ours = {}
+            for name, mount in [("no options", NO_MOUNT), ("--region", Mount(region=box))]:
+                teach(Recipe(data, file, mount=mount), threads=1)
+                self._ours[name] = edgescene.load(file)
+        features = [self._peer_features(picture) for picture, _ in taught]
+        self._heads = {
+            name: peer.head().fit([row[name] for row in features], [label for _, label in taught])
+            for name in features[0]
+        }
+
+    def found_the_spot(self) -> bool:
+        """Whether the region that was found holds the middle of the right box."""
+        region = self._ours["no options"].mount.region
+        middle = np.reshape(self._box, (2, 2)).mean(axis=0)
+        return bool(region and all(region[:2] < middle) and all(middle < region[4:6]))
+
+    def hits(self, picture: np.ndarray, label: str) -> dict[str, bool]:
+        hits = {}
+        for name, model in self._ours.items():
+            prediction = model.classify(edgescene.Frame.from_bgr(picture))
+            hits[f"{name}, as reported"] = prediction.label == label
+            hits[f"{name}, best known label"] = prediction.top(1)[0].label == label
+        for name, features in self._peer_features(picture).items():
+            hits[name] = self._heads[name].predict([features])[0] == label
+        return hits
+
+    def _peer_features(self, picture: np.ndarray) -> dict[str, np.ndarray]:
+        left, top, right, bottom = np.int32(np.multiply(self._box, picture.shape[1::-1] * 2))
+        return {
+            "peer, whole frame": self._network.features(picture).copy(),
+            "peer, given the box": self._network.features(picture[top:bottom, left:right]).copy(),
+        }
+
+
+def door(data: Path, more: Path, doors: int = 12, scored: int = 80) -> None:
+    """A door of 1% of the frame, taught on one day. Neither that nor a tuning day is scored."""
+    days = {day.name: sorted(day.iterdir()) for day in (more / "score/car-park-days").iterdir()}
+    rooms, network = sorted((data / "places/kitchen").iterdir()), peer.Peer(peer.stock_graph())
+    results, found = defaultdict(list), []
+    for seed in range(doors):
+        random, day = np.random.default_rng([1, seed]), _TEACHING_DAYS[seed % 2]
+        pasted = Door.at_random(rooms, (1280, 720), random)
+        others = sorted(f for name in days.keys() - {day, *_TUNING_DAYS} for f in days[name])
+        taught = list(_with_door(pasted, days[day], 2 * _SHOTS, random))
+        contenders = Contenders(taught, pasted.box((1280, 720)), network)
+        found.append(contenders.found_the_spot())
+        for picture, label in _with_door(pasted, others, scored, random):
+            results["real light"].append(contenders.hits(picture, label))
+            results["infrared grey"].append(contenders.hits(infrared(picture, random), label))
+    _print(f"Pasted door: found for {sum(found)} of {doors} doors", results)
+
+
+def real_spaces(more: Path) -> None:
+    """Each even-numbered space, taught from random frames and scored on the rest."""
+    network, results, found = peer.Peer(peer.stock_graph()), [], []
+    for number, (labels, box) in spaces(more / "score/car-park").items():
+        if number % 2:
+            continue  # settings were chosen on the odd ones
+        random, taught = np.random.default_rng([2, number]), []
+        for state in ("free", "taken"):
+            taught += [*random.permutation([f for f in labels if labels[f] == state])[:_SHOTS]]
+        contenders = Contenders([(cv2.imread(str(f)), labels[f]) for f in taught], box, network)
+        found.append(contenders.found_the_spot())
+        rest = [file for file in labels if file not in taught]
+        results += [contenders.hits(cv2.imread(str(file)), labels[file]) for file in rest]
+    _print(f"Real spaces: found for {sum(found)} of {len(found)}", {"other frames": results})
+
+
+def _with_door(pasted: Door, files: list[Path], count: int, random) -> Iterable[Labelled]:
+    for number, file in enumerate(random.choice(files, count, replace=False)):
+        yield pasted.pasted(cv2.imread(str(file)), number % 2, random), _STATES[number % 2]
+
+
+def _print(title: str, results: dict[str, list[dict[str, bool]]]) -> None:
+    columns = [f"{name} ({len(rows)} pictures)" for name, rows in results.items()]
+    print(f"\n{title}\n\n| Percent right | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for name in next(iter(results.values()))[0]:
+        means = [np.mean([row[name] for row in rows]) for rows in results.values()]
+        print(f"| {name} | {' | '.join(f'{100 * mean:.1f}' for mean in means)} |")

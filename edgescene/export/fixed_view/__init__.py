@@ -1,0 +1,1 @@
+"""Fixed cameras: noticing that all pictures share one view, and finding where the states differ."""
