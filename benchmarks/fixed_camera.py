@@ -1,5 +1,6 @@
 """States of a fixed camera, taught from five pictures each and scored on others."""
 
+import logging
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,6 +26,7 @@ class Contenders:
     """Ours with no options, ours given the right box, and the peer on the frame and on that box."""
 
     def __init__(self, taught: list[Labelled], box: tuple[float, ...], network: peer.Peer) -> None:
+        logging.getLogger("edgescene").setLevel(logging.ERROR)
         self._box, self._network = box, network
         with tempfile.TemporaryDirectory() as folder:
             data, file = Path(folder, "data"), Path(folder, "model.edgescene")

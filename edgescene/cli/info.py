@@ -6,7 +6,7 @@ from typing import Annotated
 
 from edgescene.cli import options
 from edgescene.cli.messages import wrong_usage
-from edgescene.core.mount import region_area, region_text
+from edgescene.core.region import region_area, region_text
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.manifest import Manifest, NetworkEntry
 from edgescene.model.model import Model, load

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from edgescene.core.arrays import Matrix
 from edgescene.core.frame import Frame, about_centre
@@ -23,6 +22,7 @@ from edgescene.core.homography import (
     transform_points,
     turned,
 )
+from edgescene.core.region import checked_region
 from edgescene.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Mount:
         # One form for each, so that mounts can be compared, hashed and stored.
         object.__setattr__(self, "rotate", float(self.rotate))
         if self.region is not None:
-            object.__setattr__(self, "region", _checked_region(self.region))
+            object.__setattr__(self, "region", checked_region(self.region))
         if self.lens is not None:
             object.__setattr__(self, "lens", Path(self.lens))
         _ = self._calibration  # a bad file is reported now, and not at the first frame
@@ -181,54 +181,10 @@ class RecordedFrame(Frame):
     mount: KeptMount
 
 
-def region_area(region: ArrayLike) -> float:
-    """Return the share of the picture that a region covers."""
-    x, y = np.reshape(_checked_region(region), (4, 2)).T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
-
-
-def region_text(region: ArrayLike) -> str:
-    """Write a region as `--region` takes it, and as a box if it is one.
-
-    >>> region_text([(0, 0.5), (0.25, 0.5), (0.25, 1), (0, 1)])
-    '0,0.5,0.25,1'
-    """
-    corners = _checked_region(region)
-    is_box = corners[0:3:2] == corners[6:3:-2] and corners[1:6:4] == corners[3:8:4]
-    return ",".join(f"{value:g}" for value in (corners[:2] + corners[4:6] if is_box else corners))
-
-
 def _inside(angle: float, aspect: float) -> Matrix:
     """The largest turned view of the same shape that has no blank corner."""
     reach = np.abs(transform_points(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
     return turned(angle, aspect, aspect / reach, 1 / reach)
-
-
-def _checked_region(region: ArrayLike) -> tuple[float, ...]:
-    wrong_form = ValueError(
-        "a region is four numbers (left, top, right, bottom), or eight numbers for its corners"
-    )
-    try:
-        values = np.array(region, np.float64).squeeze()  # OpenCV's contours are 4 x 1 x 2
-    except ValueError:
-        raise wrong_form from None
-    if values.shape in ((4,), (2, 2)):
-        left, top, right, bottom = values.ravel()
-        if left >= right or top >= bottom:
-            raise ValueError(
-                "a region's box is left, top, right, bottom, and not a corner and a size"
-            )
-        values = np.array([left, top, right, top, right, bottom, left, bottom])
-    if values.shape not in ((8,), (4, 2)):
-        raise wrong_form
-    values = values.ravel()
-    if not ((values >= 0) & (values <= 1)).all():
-        raise ValueError("a region's numbers run from 0 to 1: divide pixels by the width or height")
-    corners = values[::2] + 1j * values[1::2]
-    sides = np.roll(corners, -1) - corners
-    if (sides.conj() * np.roll(sides, -1)).imag.min() < 1e-6:
-        raise ValueError("a region's corners go clockwise from the top left, with no dent")
-    return tuple(values.tolist())
 
 
 NO_MOUNT = Mount()

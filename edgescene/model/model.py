@@ -135,7 +135,8 @@ class Model:
         elif novelty_score > 0.5:
             label, confidence = UNKNOWN, novelty_score
         setting = self._setting(label, probabilities)
-        up = 0j if frame_features.blank else frame_features.up
+        # A fixed camera does not roll, and a door alone does not show which way is up.
+        up = 0j if frame_features.blank or self.manifest.fixed_view else frame_features.up
         return Prediction(
             label,
             confidence,

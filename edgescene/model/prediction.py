@@ -31,7 +31,8 @@ class Prediction:
         setting: `indoor` or `outdoor`, if the model states one for the label.
         labels: the labels that the model knows.
         probabilities: one for each of `labels`, supposing that one of them is right.
-        roll: degrees by which the scene appears turned clockwise, from -180 to 180; None if blank.
+        roll: degrees by which the scene appears turned clockwise, from -180 to 180; None if it is
+            blank, or the model is for a fixed camera.
         roll_confidence: about the probability that `roll` is right to within 25 degrees.
         views: what the network saw, each a 3x3 matrix from the unit square to the stored frame.
     """

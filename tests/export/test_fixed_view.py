@@ -3,13 +3,14 @@
 import dataclasses
 import logging
 
+import cv2
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from edgescene import Frame, Mount, SettingsError, load
 from edgescene.cli.app import app
-from edgescene.core.mount import region_area
+from edgescene.core.region import region_area
 from edgescene.device.recording import encode_picture, record
 from edgescene.export.data.dataset import Source, read_dataset
 from edgescene.export.data.frames import frames_of
@@ -80,6 +81,13 @@ def test_labels_that_differ_nowhere_get_the_whole_view(tmp_path, caplog):
         result = surveyed(tmp_path, {k: [view(0, random) for _ in range(5)] for k in "ab"})
     assert (result.fixed_view, result.found, result.mount.region) == (True, None, None)
     assert "looks at all of it" in caplog.text
+
+
+def test_labels_that_differ_all_over_get_the_whole_view(tmp_path):
+    clouds = cv2.resize(np.random.default_rng(0).uniform(0.3, 1, (20, 30)), (WIDTH, HEIGHT))
+    dappled = np.uint8(PALACE * clouds[..., None])
+    result = surveyed(tmp_path, {"even": [PALACE] * 3, "dappled": [dappled] * 3})
+    assert (result.fixed_view, result.found) == (True, None)
 
 
 def test_rooms_and_walks_are_no_fixed_view(tmp_path):

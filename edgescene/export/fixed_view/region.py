@@ -24,6 +24,8 @@ _CELL, _POOLING = 4, 0.9  # pixels, and a blur in cells
 # For fine detail, coarse detail and colour: the contrast below which a difference counts for less.
 _FLOORS = 0.08, 0.15, 0.04
 _LEAST_SCORE = 0.2  # labels that are given at random score less
+# Where this share of the cells also follows the labels, as with the weather, a spot needs more.
+_WIDESPREAD, _LEAST_SCORE_THEN = 0.2, 0.38
 _EXTENT, _RIVAL = 0.5, 0.85  # of the best score
 _ALL_OVER = 0.25  # of the cells
 _MARGIN = 0.05  # of the box's side, so that it holds the edges and bears a shift of the camera
@@ -48,7 +50,8 @@ def find_region(pictures: Sequence[Plane], labels: Sequence[str]) -> Found | Non
         # Either state may be the steady one: a space is free in one way, and taken in many.
         scores = np.maximum(*(_scores(distances, *p) for p in [(first, second), (second, first)]))
         extent = scores > _EXTENT * scores.max()
-        if scores.max() < _LEAST_SCORE or extent.mean() > _ALL_OVER:
+        least = _LEAST_SCORE_THEN if (scores > 0).mean() > _WIDESPREAD else _LEAST_SCORE
+        if scores.max() < least or extent.mean() > _ALL_OVER:
             return None
         spots, count = ndimage.label(extent, np.ones((3, 3)))
         peaks, places = (

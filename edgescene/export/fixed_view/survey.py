@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from edgescene.core.mount import NO_MOUNT, KeptMount, Mount, region_area, region_text
+from edgescene.core.mount import NO_MOUNT, KeptMount, Mount
+from edgescene.core.region import region_area, region_text
 from edgescene.errors import InputError
 from edgescene.export.data.source import Source
 from edgescene.export.fixed_view.region import Box, find_region
