@@ -1,8 +1,9 @@
 """States of a fixed camera, taught from five pictures each and scored on others."""
 
+import itertools
 import logging
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from edgescene.export.teach import teach
 _SHOTS = 5
 _TUNING_DAYS, _TEACHING_DAYS = ("2013-02-24", "2013-03-03"), ("2013-03-10", "2013-03-17")
 _STATES = "closed", "open"
+_LIMIT = "the limit with no box: a vote of the true states of all spaces that fit"
 Labelled = tuple[np.ndarray, str]  # a BGR picture and its label
 
 
@@ -85,20 +87,37 @@ def door(data: Path, more: Path, doors: int = 12, scored: int = 80) -> None:
     _print(f"Pasted door: found for {sum(found)} of {doors} doors", results)
 
 
-def real_spaces(more: Path) -> None:
-    """Each even-numbered space, taught from random frames and scored on the rest."""
-    network, results, found = peer.Peer(peer.stock_graph()), [], []
-    for number, (labels, box) in spaces(more / "score/car-park").items():
-        if number % 2:
-            continue  # settings were chosen on the odd ones
-        random, taught = np.random.default_rng([2, number]), []
-        for state in ("free", "taken"):
-            taught += [*random.permutation([f for f in labels if labels[f] == state])[:_SHOTS]]
-        contenders = Contenders([(cv2.imread(str(f)), labels[f]) for f in taught], box, network)
-        found.append(contenders.found_the_spot())
-        rest = [file for file in labels if file not in taught]
-        results += [contenders.hits(cv2.imread(str(file)), labels[file]) for file in rest]
-    _print(f"Real spaces: found for {sum(found)} of {len(found)}", {"other frames": results})
+def real_spaces(more: Path, draws: int = 2) -> None:
+    """Each even-numbered space, taught from ten frames and scored on the other twenty.
+
+    The car park fills all at once, so in ten random frames several spaces follow the same labels,
+    and nothing says which is meant. Telling frames are those of 200 draws that leave the fewest.
+    """
+    network, results, found = peer.Peer(peer.stock_graph()), defaultdict(list), defaultdict(list)
+    every = spaces(more / "score/car-park")
+    # Settings were chosen on the odd ones.
+    for number, draw in itertools.product([n for n in every if n % 2 == 0], range(draws)):
+        (labels, box), random = every[number], np.random.default_rng([2, number, draw])
+        choices = [_draw(labels, random) for _ in range(200)]
+        alike = [
+            [s.labels for s in every.values() if all(s.labels[f] == labels[f] for f in taught)]
+            for taught in choices
+        ]
+        for kind, at in [("random frames", 0), ("telling frames", np.argmin([*map(len, alike)]))]:
+            taught = [(cv2.imread(str(file)), labels[file]) for file in choices[at]]
+            contenders = Contenders(taught, box, network)
+            found[kind].append(contenders.found_the_spot())
+            for file in (file for file in labels if file not in choices[at]):
+                votes = Counter(each[file] for each in alike[at])
+                limit = {_LIMIT: votes.most_common(1)[0][0] == labels[file]}
+                results[kind].append(contenders.hits(cv2.imread(str(file)), labels[file]) | limit)
+    counts = [f"{sum(hits)} of {len(hits)} times from {kind}" for kind, hits in found.items()]
+    _print(f"Real spaces: found {', and '.join(counts)}", results)
+
+
+def _draw(labels: dict[Path, str], random) -> list[Path]:
+    by_state = ([file for file in labels if labels[file] == state] for state in ("free", "taken"))
+    return [file for files in by_state for file in random.permutation(files)[:_SHOTS]]
 
 
 def _with_door(pasted: Door, files: list[Path], count: int, random) -> Iterable[Labelled]:
