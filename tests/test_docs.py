@@ -8,6 +8,7 @@ import shutil
 import pytest
 import typer
 
+import edgescene
 from edgescene.cli.app import app
 from edgescene.sources import live
 from tests.support import ROOT, write_dataset, write_video
@@ -78,6 +79,12 @@ def test_the_python_runs(page, photo, clip, shots, monkeypatch, capsys):
     for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
         exec(block, names)
         assert capsys.readouterr().out
+
+
+def test_the_python_page_needs_only_the_package_itself():
+    page = (ROOT / "docs/python.md").read_text()
+    names = set(re.findall(r"(?<![\w.])edgescene\.(\w+)", page))
+    assert len(names) > 6 and all(callable(getattr(edgescene, name)) for name in names)
 
 
 def test_the_commands_parse():

@@ -34,14 +34,15 @@ def events(
     *,
     fps: float = DEFAULT_FPS,
     min_scene: float = DEFAULT_MIN_SCENE,
+    every_frame: bool = False,
     video_fps: float | None = None,
     track: int | None = None,
     ca: str | os.PathLike[str] | None = None,
 ) -> Generator[Reading, None, None]:
     """Yield what `edgescene run` reports: changes of scene, and the source's losses and returns.
 
-    `source` is a URL, a video file or a webcam. Without one it is the camera. `video_fps`,
-    `track` and `ca` are as in `live.source`.
+    `source` is a URL, a video file or a webcam. Without one it is the camera. With `every_frame`,
+    readings that are no event come too. `video_fps`, `track` and `ca` are as in `live.source`.
     """
     if source is not None:
         frames = live.source(source, Pace(fps), video_fps, track=track, ca=ca)
@@ -50,4 +51,4 @@ def events(
     else:
         raise ValueError("video_fps, track and ca need a source")
     with closing(watch(model, frames, min_scene)) as readings:
-        yield from (reading for reading in readings if reading.changed)
+        yield from (reading for reading in readings if every_frame or reading.changed)

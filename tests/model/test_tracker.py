@@ -5,9 +5,10 @@ import dataclasses
 import numpy as np
 import pytest
 
+import edgescene
 from edgescene import Frame, Model, Mount, load
 from edgescene.model.archive import BUILTIN, read_archive
-from tests.support import FLOWER, PALACE
+from tests.support import FLOWER, PALACE, write_video
 
 
 def events(readings):
@@ -74,6 +75,12 @@ def test_a_renamed_label_is_reported_at_once(model, palace):
     tracker.update(PALACE, 0)
     tracker.model = relabelled(lambda labels: map(str.upper, labels))
     assert events([tracker.update(PALACE, 0.1)]) == [(palace, palace.upper())]
+
+
+def test_events_can_give_every_frame(model, shots, tmp_path):
+    clip = write_video(tmp_path / "clip.mp4", [(shots[0], 0.3, 10)])
+    readings = edgescene.events(model, clip, fps=10, every_frame=True)
+    assert [reading.changed for reading in readings] == [True, False, False]
 
 
 def test_a_time_that_is_no_number_is_refused(model):
