@@ -23,7 +23,7 @@ Box = tuple[float, float, float, float]  # left, top, right and bottom, from 0 t
 _CELL, _POOLING = 4, 0.9  # pixels, and a blur in cells
 # For fine detail, coarse detail and colour: the contrast below which a difference counts for less.
 _FLOORS = 0.08, 0.15, 0.04
-_LEAST_SCORE = 0.2  # labels that are given at random score less
+_LEAST_SCORE = 0.2  # labels that are given at random seldom reach it
 # Where this share of the cells also follows the labels, as with the weather, a spot needs more.
 _WIDESPREAD, _LEAST_SCORE_THEN = 0.2, 0.38
 _EXTENT, _RIVAL = 0.5, 0.85  # of the best score
@@ -54,10 +54,8 @@ def find_region(pictures: Sequence[Plane], labels: Sequence[str]) -> Found | Non
         if scores.max() < least or extent.mean() > _ALL_OVER:
             return None
         spots, count = ndimage.label(extent, np.ones((3, 3)))
-        peaks, places = (
-            ndimage.maximum(scores, spots, range(1, count + 1)),
-            ndimage.find_objects(spots),
-        )
+        peaks = ndimage.maximum(scores, spots, range(1, count + 1))
+        places = ndimage.find_objects(spots)
         best, *others = (at for at in np.argsort(peaks)[::-1] if peaks[at] >= _RIVAL * max(peaks))
         boxes.append(_box(places[best], scores.shape))
         rivals += [_box(places[at], scores.shape) for at in others]
