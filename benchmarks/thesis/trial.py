@@ -91,7 +91,7 @@ class Trial:
         return [
             each._replace(
                 extracted=each.extracted._replace(
-                    features=each.features[:, kept], embedding=self._embeddings[each.source]
+                    features=each.features[:, kept], embeddings=self._embeddings[each.source][None]
                 ),
                 copies=each.copies[:, kept],
             )

@@ -58,17 +58,17 @@ class Batch:
         lens = [mount.lens] if mount.lens else []
         guard = Guard([*self._files, model_file, *lens], options.overwrite)
         archive = read_archive(model_file)
+        self._model = opened_model(archive, model_file, 1, normalize, mount, options.choice)
         if options.output:
-            guard.check(options.output, results_of(archive.manifest.labels))
+            guard.check(options.output, results_of({*archive.manifest.labels, *self._model.labels}))
         self._format = options.format or format_for(options.output)
         check_usage(inputs, self._format, options)
         self._videos = _video_outputs(self._files, options, guard)
-        self._model = opened_model(archive, model_file, 1, normalize, mount)
         self._wanted = _wanted_labels(options.only, [*self._model.labels, UNKNOWN])
         scene = DEFAULT_MIN_SCENE if options.min_scene is None else options.min_scene
         self._job = Job(
             archive, normalize, mount, scene, options.video_fps, options.track,
-            options.exhaustive, options.shots,
+            options.exhaustive, options.shots, options.choice,
         )  # fmt: skip
         self._has_failures = False
         self._to_sort: dict[Path, str] = {}

@@ -11,6 +11,7 @@ from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
+from edgescene.model.label_choice import ALL_LABELS, LabelChoice
 from edgescene.model.model import Model
 from edgescene.model.prediction import Segment
 from edgescene.outputs.results import PictureResult, Result, VideoResult
@@ -48,6 +49,7 @@ class Job:
     track: int | None
     exhaustive: bool
     shots: bool = False  # whether segments are divided at hard cuts
+    choice: LabelChoice = ALL_LABELS
 
     def identity(self) -> str:
         """Return a hash that changes with anything that could change a result."""
@@ -59,7 +61,7 @@ class Job:
 
     def load_model(self) -> Model:
         """Make the model, with one thread."""
-        return Model(self.archive, 1, self.normalize, self.mount)
+        return Model(self.archive, 1, self.normalize, self.mount, choice=self.choice)
 
     def reopen(self, path: Path, segments: list[Segment]) -> "Video":
         """Open a video that has been classified, without repeating its warnings."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from edgescene.batch.inputs import Inputs
 from edgescene.core.mount import Mount
 from edgescene.errors import InputError, SettingsError
+from edgescene.model.label_choice import LabelChoice
 from edgescene.outputs.formats import FOR_EDITORS, FOR_ONE_VIDEO, Format
 from edgescene.sources.discovery import has_media_name, is_still
 
@@ -21,6 +22,7 @@ class Options(NamedTuple):
 
     model_file: Path
     mount: Mount
+    choice: LabelChoice
     format: Format | None
     output: Path | None
     only: list[str] | None

@@ -22,6 +22,8 @@ def classify(
         options.path_argument(None, "Pictures, videos, folders, or - for standard input."),
     ],
     model_file: options.ModelFile = None,
+    labels: options.Labels = None,
+    min_confidence: options.MinConfidence = None,
     format: Annotated[
         Format | None,
         typer.Option(
@@ -85,6 +87,7 @@ def classify(
     """Name the scene in each picture, and the scenes over time in each video."""
     given = Options(
         model_file=model_file or BUILTIN, mount=options.mount(rotate, flip, region, lens),
+        choice=options.label_choice(labels, min_confidence),
         format=format, output=output, only=only, overwrite=overwrite, normalize=normalize,
         threads=threads, scheduler=scheduler, min_scene=min_scene, video_fps=video_fps, track=track,
         exhaustive=exhaustive, shots=shots, split=split, annotate=annotate, xmp=xmp, sort=sort,

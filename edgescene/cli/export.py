@@ -19,6 +19,13 @@ def export(
     recipe_file: teaching.RecipeFile = None,
     data: teaching.Data = None,
     output: Annotated[Path | None, options.path("FILE", "The model file to write.")] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,C",
+            help="Labels that need no pictures: any phrases, and `builtin` for the built-in ones.",
+        ),
+    ] = None,
     features: teaching.Features = None,
     kernel: teaching.Kernel = None,
     normalize: options.Normalize = None,
@@ -48,7 +55,7 @@ def export(
     recipe = teaching.read_recipe(
         recipe_file, features, (rotate, flip, region, lens), data=data, output=output,
         kernel=kernel, normalize=normalize, copies=copies, unknown=unknown, int8=int8, seed=seed,
-        video_fps=video_fps, track=track,
+        video_fps=video_fps, track=track, labels=options.label_choice(labels).labels,
     )  # fmt: skip
     with Footer(delay=1) as footer:
         report = teach(recipe, threads, footer.progress, overwrite)
@@ -58,18 +65,19 @@ def export(
 
 def _print(report: "Report", output: str) -> None:
     if not report.pictures:
-        print(f"Wrote {output}, with the network's own {len(report.manifest.labels)} labels.")
+        print(f"Wrote {output}, with {len(report.manifest.labels)} labels that need no pictures.")
         return
     print("pictures  correct  label")
     for label, count in report.pictures.items():
         correct = f"{report.recall[label]:.0%}" if label in report.recall else "-"
         print(f"{count:8}  {correct:>7}  {for_terminal(label)}")
-    print(f"\nAccuracy: {for_terminal(str(report.manifest.accuracy))}")
+    if named := len(report.manifest.labels) - len(report.pictures):
+        print(f"{'-':>8}  {'-':>7}  and {named} by name")
+    print(f"\nAccuracy: {for_terminal(str(report.manifest.accuracy or 'not measured'))}")
     if report.int8:
         _print_trial(report.int8)
-    print(
-        f"Wrote {output}, which matches the fitted model on the {report.checked} pictures checked."
-    )
+    checked = f", which matches the fitted model on the {report.checked} pictures checked"
+    print(f"Wrote {output}{checked if report.checked else ''}.")
 
 
 def _print_trial(trial: "Int8Trial") -> None:

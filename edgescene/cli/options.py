@@ -16,6 +16,8 @@ from edgescene.normalize.methods import NORMALIZERS
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
+    from edgescene.model.label_choice import LabelChoice
+
     Method = str
 else:
     Method = Literal[*NORMALIZERS]
@@ -56,6 +58,13 @@ def not_negative(value: float | None) -> float | None:
     return value
 
 
+def share(value: float | None) -> float | None:
+    """Refuse a number that is not from 0 to 1."""
+    if value is not None and not 0 <= value <= 1:
+        raise typer.BadParameter("must be from 0 to 1, such as 0.6 for 60%")
+    return value
+
+
 Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
 Source = Annotated[
     str | None,
@@ -69,6 +78,15 @@ SourceCa = Annotated[Path | None, path("FILE", "The camera's own certificate, or
 ModelFile = Annotated[
     Path | None, path("FILE", "A model file in place of the built-in one.", "--model")
 ]
+LABELS = typer.Option(
+    metavar="A,B,C",
+    help="Choose only among these. The built-in model takes any name in `info --names`.",
+)
+Labels = Annotated[list[str] | None, LABELS]
+MIN_CONFIDENCE = typer.Option(
+    metavar="P", callback=share, help="From 0 to 1. A less sure answer becomes unknown."
+)
+MinConfidence = Annotated[float | None, MIN_CONFIDENCE]
 Threads = Annotated[int | None, threads("The default is one for each core.")]
 Normalize = Annotated[
     Method | None,
@@ -123,6 +141,16 @@ def overridden(settings: Dataclass, **options: object) -> Dataclass:
         return dataclasses.replace(settings, **given)
     except ValueError as error:
         wrong_usage(str(error))
+
+
+def label_choice(labels: list[str] | None, min_confidence: float | None = None) -> "LabelChoice":
+    """Return what `--labels`, which may be repeated, and `--min-confidence` ask for."""
+    from edgescene.model.label_choice import LabelChoice  # ONNX Runtime is slow to load
+
+    try:
+        return LabelChoice.of(None if labels is None else "\n".join(labels), min_confidence)
+    except ValueError as error:
+        wrong_usage(f"--labels: {error}")
 
 
 def mount(

@@ -12,6 +12,7 @@ from typing import Any, Literal, Self, get_args
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.export.data.label_names import tidy_label
 from edgescene.features import descriptors
+from edgescene.model.label_choice import listed_labels
 from edgescene.model.prediction import Setting
 from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
 from edgescene.util.config import read_toml
@@ -79,6 +80,7 @@ class Recipe:
     onnx: InputNormalization | None = None
     video_fps: float | None = None  # of raw streams, which have no timestamps
     track: int | None = None  # of files with several video tracks, from 1
+    labels: tuple[str, ...] | None = None  # by name, with no pictures
 
     def __post_init__(self) -> None:
         for name, kind in _TYPES.items():
@@ -88,6 +90,8 @@ class Recipe:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, Path(value))
         object.__setattr__(self, "features", os.fspath(self.features))
+        if self.labels is not None:
+            object.__setattr__(self, "labels", tuple(map(tidy_label, listed_labels(self.labels))))
         settings = {tidy_label(label): setting for label, setting in self.settings.items()}
         object.__setattr__(self, "settings", settings)
 

@@ -9,16 +9,19 @@ from threadpoolctl import threadpool_limits
 
 from edgescene.errors import InputError, SettingsError
 from edgescene.export.backbones.registry import own_labels_model
+from edgescene.export.chance import require_better_than_chance
 from edgescene.export.data.encoding import Encoding
-from edgescene.export.data.extraction import Progress
+from edgescene.export.data.extraction import Example, Progress
+from edgescene.export.named.labels import named_labels, named_model
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
+from edgescene.export.onnx_io.classifier import one_label_graph
 from edgescene.export.onnx_io.verify import save_checked
 from edgescene.export.quantize.compare import Int8Trial, try_int8
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.selection import describe_svm, train
+from edgescene.export.svm.selection import describe_svm, train, train_novelty
 from edgescene.export.svm.validation import cross_validate
-from edgescene.export.training_set import Skipped, load_training_set, thread_count
-from edgescene.model.archive import BUILTIN, write_archive
+from edgescene.export.training_set import Skipped, TrainingSet, load_training_set, thread_count
+from edgescene.model.archive import BUILTIN, Archive, read_archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
 from edgescene.overwrite import MODEL, Guard
 from edgescene.sources.discovery import has_media_name
@@ -69,11 +72,16 @@ def teach(
             " the name in .edgescene"
         )
     with replacing(output) as draft, threadpool_limits(threads):
-        if recipe.data is not None:
-            return _teach_from_data(Path(recipe.data), draft, recipe, workers, progress)
-        archive = own_labels_model(recipe, progress)
-        write_archive(draft, archive)
-        return Report(archive.manifest)
+        if recipe.data is None:
+            archive = named_model(recipe) if recipe.labels else own_labels_model(recipe, progress)
+            write_archive(draft, archive)
+            return Report(archive.manifest)
+        named = named_labels(recipe) if recipe.labels else None  # first, as it may be refused
+        report = _teach_from_data(Path(recipe.data), draft, recipe, workers, progress)
+        if named is None:
+            return report
+        write_archive(draft, archive := named.joined(read_archive(draft), taught=True))
+        return dataclasses.replace(report, manifest=archive.manifest)
 
 
 def _teach_from_data(
@@ -83,43 +91,64 @@ def _teach_from_data(
     training_set = load_training_set(data, recipe, threads, skipped, progress)
     networks, featurizer, examples, config, survey = training_set
     recipe = survey.recipe
+    taught = [example for example in examples if not example.source.held_out]
+    pictures = Counter(example.label for example in taught)
+    if len(config.labels) == 1:  # beside named ones
+        manifest = _manifest(training_set, taught, "by likeness to its pictures")
+        graph = one_label_graph(train_novelty(taught, config, recipe))
+        write_archive(draft, Archive(manifest, tuple(each.graphs for each in networks), graph))
+        return Report(manifest, pictures, skipped=skipped)
+
+    progress("Fitting", 0)
+    encoding = Encoding.fit(taught, config, recipe.seed)
+    taught = encoding.apply(taught, threads)
+    classifier = train(taught, encoding.config, recipe)
+    require_better_than_chance(classifier.confusion, config.labels, taught)
+
     trial = try_int8(training_set, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
     answers = cross_validate(
         examples, versions, config, recipe, threads, progress, _ENOUGH_TO_SCORE
     )
-    classes = config.classes(answers[0].examples)
-    hits, *int8_hits = (version.probabilities.argmax(axis=1) == classes for version in answers)
+    hits, *int8_hits = (version.hits(config) for version in answers)
     if trial:
         trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
         networks = trial.networks if trial.is_kept else networks
-
-    progress("Fitting", 0)
-    examples = [example for example in examples if not example.source.held_out]
-    encoding = Encoding.fit(examples, config, recipe.seed)
-    examples = encoding.apply(examples, threads)
-    classifier = train(examples, encoding.config, recipe)
-    descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
-    pictures = Counter(example.label for example in examples)
-    blanks = Counter(example.label for example in examples if example.extracted.blank)
     method = answers[0].method
     if survey.found and not answers[0].examples[0].source.held_out:
         method += "; the region was chosen on the same pictures"
-    manifest = Manifest(
+    if recipe.labels:
+        method += "; of the taught labels alone"
+
+    descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
+    manifest = dataclasses.replace(
+        _manifest(training_set._replace(networks=networks), taught, describe_svm(classifier.svm)),
+        accuracy=Accuracy(float(hits.mean()), len(hits), method),
+        descriptors=tuple(descriptor.name for descriptor in descriptors),
+    )
+    graphs = tuple(network.graphs for network in networks)
+    checked = save_checked(draft, manifest, graphs, classifier, taught, recipe.mount, descriptors)
+    classes = config.classes(answers[0].examples)
+    recall = {config.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
+    return Report(manifest, pictures, recall, checked, skipped, trial)
+
+
+def _manifest(training_set: TrainingSet, taught: list[Example], classifier: str) -> Manifest:
+    networks, _, _, config, survey = training_set
+    pictures = Counter(example.label for example in taught)
+    blanks = Counter(example.label for example in taught if example.extracted.blank)
+    return Manifest(
         labels=config.labels,
-        settings={label: side for label, side in recipe.settings.items() if label in pictures},
+        settings={
+            label: side for label, side in survey.recipe.settings.items() if label in pictures
+        },
         setting_votes=1,
         networks=tuple(network.entry for network in networks),
-        normalize=recipe.normalize,
+        normalize=survey.recipe.normalize,
         blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
-        classifier=describe_svm(classifier.svm),
-        accuracy=Accuracy(float(hits.mean()), len(hits), method),
+        classifier=classifier,
+        accuracy=None,
         oldest_runtime=OLDEST_RUNTIME,
-        descriptors=tuple(descriptor.name for descriptor in descriptors),
         mount=survey.mount,
         fixed_view=survey.fixed_view,
     )
-    graphs = tuple(network.graphs for network in networks)
-    checked = save_checked(draft, manifest, graphs, classifier, examples, recipe.mount, descriptors)
-    recall = {config.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
-    return Report(manifest, pictures, recall, checked, skipped, trial)

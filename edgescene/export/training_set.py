@@ -72,7 +72,7 @@ def load_training_set(
     for label in [label for label, count in counts.items() if count < 2]:
         skip(InputError(f"label {label!r} is left out: it needs two pictures; add more"))
         del counts[label]
-    require_two_labels(data, len(counts))
+    _require_labels(data, len(counts), recipe)
     unfitted_descriptors = tuple(name for name in recipe.names if name in LEARNT)
     config = SvmConfig(
         tuple(counts), featurizer.extractor.widths, recipe.chosen_kernel, unfitted_descriptors
@@ -88,16 +88,21 @@ def _check(data: Path, sources: list[Source], recipe: Recipe) -> None:
             f"{data}: has a valid or test part, but no train part with labels; add one, or give"
             " --data the folder that holds the labels' folders"
         )
-    require_two_labels(data, len(labels))
+    _require_labels(data, len(labels), recipe)
     for label, path in labels.items():
         if is_reserved(label):
             raise InputError(
                 f"{path}: the label {UNKNOWN!r} is reserved; rename it, say to 'other'"
             )
-    for label in recipe.settings.keys() - labels.keys():
+    for label in recipe.settings.keys() - {*labels, *(recipe.labels or ())}:
         raise SettingsError(
             f"[settings] names {label!r}, which is no label; {nearest(label, labels)}"
         )
+
+
+def _require_labels(data: Path, count: int, recipe: Recipe) -> None:
+    if not (count and recipe.labels):  # beside named labels, one is enough
+        require_two_labels(data, count)
 
 
 def _without_untaught(sources: list[Source], skip: Skipped) -> list[Source]:

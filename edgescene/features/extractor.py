@@ -24,14 +24,14 @@ class FrameFeatures(NamedTuple):
         views: (views, 3, 3). The last is the one most likely to be upright.
         up: the scene's roll vector in the frame, as `features.orientation` defines it.
         blank: whether every view is one flat colour.
-        embedding: the orientation network's features, by which frames are compared.
+        embeddings: the orientation network's features of each view, by which frames are compared.
     """
 
     features: Features
     views: Matrix
     up: complex
     blank: bool
-    embedding: Features | None = None
+    embeddings: Features | None = None
 
 
 class FeatureExtractor:
@@ -42,6 +42,7 @@ class FeatureExtractor:
     Attributes:
         widths: of each network's and then each descriptor's features. `width` is their sum.
         size: the side in pixels of the largest square that is looked at.
+        is_one_network: whether the orientation network's features are all that there is.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class FeatureExtractor:
         self.widths = tuple(part.width for parts in (networks, descriptors) for part in parts)
         self.width = sum(self.widths)
         self.size = max((network.size for network in networks), default=grey.SIZE)
+        self.is_one_network = [*networks, *descriptors] == [orientation_network]
         self._normalize = normalizer(method)
 
     def extract(self, frame: Frame, roll: float | None = None) -> FrameFeatures:
@@ -63,7 +65,8 @@ class FeatureExtractor:
         views, outputs = self.views(frame, roll)
         up, blank = mean_roll(frame, views, outputs), all(output.blank for output in outputs)
         features = self.describe(frame, views, outputs)
-        return FrameFeatures(features, views, up, blank, outputs[0].features)
+        embeddings = features if self.is_one_network else np.array([o.features for o in outputs])
+        return FrameFeatures(features, views, up, blank, embeddings)
 
     def views(self, frame: Frame, roll: float | None = None) -> Oriented:
         """Return the views to describe, and the orientation network's output for each."""

@@ -15,9 +15,11 @@ from edgescene.core.arrays import Arrays
 from edgescene.errors import ModelFileError
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.manifest import FORMAT_VERSION, Manifest, NewerFormatError
+from edgescene.model.vocabulary import Names, Vocabulary
 
 BUILTIN = Path(__file__).with_name("builtin.edgescene")
 _MANIFEST, _SVM = "manifest.json", "svm.onnx"
+_NAMES, _NAMES_GRAPH = "names.json", "names.onnx"
 _MAX_UNPACKED, _MAX_MANIFEST = 4 * 10**9, 10**7  # bytes
 _MAX_COMPRESSION = 50  # if someone has zipped it again; weights shrink by far less
 
@@ -41,6 +43,7 @@ class Archive:
     networks: tuple[Graphs, ...]  # in the manifest's order
     svm: bytes
     descriptors: Mapping[str, Arrays] = field(default_factory=dict)  # what each has learnt
+    vocabulary: Vocabulary | None = None
 
 
 def read_archive(path: Path) -> Archive:
@@ -56,7 +59,11 @@ def read_archive(path: Path) -> Archive:
             manifest = Manifest.from_json(zipped.read(_MANIFEST))
             networks = (Graphs(*map(zipped.read, names)) for names in _network_members(manifest))
             learnt = {name: _read_arrays(zipped, f"{name}/") for name in manifest.descriptors}
-            archive = Archive(manifest, tuple(networks), zipped.read(_SVM), learnt)
+            vocabulary = None
+            if _NAMES in zipped.namelist():
+                names = Names.from_json(zipped.read(_NAMES))
+                vocabulary = Vocabulary(names, zipped.read(_NAMES_GRAPH))
+            archive = Archive(manifest, tuple(networks), zipped.read(_SVM), learnt, vocabulary)
     except NewerFormatError as error:
         raise ModelFileError(
             f"{path}: the model has format {error}, newer than the {FORMAT_VERSION} that this"
@@ -79,6 +86,8 @@ def write_archive(path: Path, archive: Archive) -> None:
     contents = {_MANIFEST: archive.manifest.to_json().encode(), _SVM: archive.svm}
     for names, graphs in zip(_network_members(archive.manifest), archive.networks, strict=True):
         contents.update(zip(names, filter(None, graphs), strict=True))
+    if vocabulary := archive.vocabulary:
+        contents |= {_NAMES: vocabulary.names.to_json(), _NAMES_GRAPH: vocabulary.graph}
     for descriptor, arrays in archive.descriptors.items():
         for name, array in arrays.items():
             np.save(saved := io.BytesIO(), array)

@@ -15,8 +15,9 @@ from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.errors import InputError, ModelFileError
 from edgescene.features._processor import INT8_PAYS
 from edgescene.features.extractor import FrameFeatures
-from edgescene.features.session import RUNTIME_VERSION, Session
+from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
+from edgescene.model.label_choice import ALL_LABELS, Classifier, LabelChoice
 from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
 from edgescene.model.tracker import Tracker
@@ -50,11 +51,13 @@ class Model:
         normalize: str | None = None,
         mount: Mount = NO_MOUNT,
         int8: bool | None = None,
+        choice: LabelChoice = ALL_LABELS,
     ) -> None:
         """Without `int8`, the graphs that are faster on this processor run."""
-        self._arguments = archive, threads, normalize, mount, int8
-        self.manifest = archive.manifest
-        self.labels = archive.manifest.labels
+        self._arguments = archive, threads, normalize, mount, int8, choice
+        self._classifier = Classifier(archive, choice.labels)
+        self.manifest = self._classifier.manifest
+        self.labels, self._min_confidence = self.manifest.labels, choice.min_confidence
         self.mount = mount.over(self.manifest.mount)
         self.method = normalize or self.manifest.normalize
         self._threads = threads
@@ -70,9 +73,10 @@ class Model:
             int8,
             archive.descriptors,
         )
-        self._svm = Session(archive.svm)
-        shapes = [self._svm.input_shape, *self._svm.output_shapes.values()]
-        if shapes != [(self.observer.width,), (len(self.labels),), (1,)]:
+        # A taught model judges novelty by the built-in network, whatever its SVM reads.
+        more = self._classifier.width - self.observer.width
+        self._reads_embeddings = more == self.observer.orientation_network.width
+        if more and not self._reads_embeddings:
             raise ValueError("its manifest, networks and SVM do not fit together")
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
@@ -122,8 +126,10 @@ class Model:
 
     def classify_features(self, frame_features: FrameFeatures) -> Prediction:
         """Classify a frame by its extracted features: the second half of `classify`."""
-        outputs = self._svm(frame_features.features)
-        probabilities, novelty_score = outputs[0][0], outputs[1].item()
+        features = frame_features.features
+        if self._reads_embeddings and frame_features.embeddings is not None:
+            features = np.hstack([features, frame_features.embeddings])
+        probabilities, novelty_score = self._classifier(features)
         # On so few numbers lists are faster than NumPy, whose code is not in the cache here.
         values = probabilities.tolist()
         if not math.isfinite(sum(values) + novelty_score + abs(frame_features.up)):
@@ -134,6 +140,8 @@ class Model:
             label, confidence = UNKNOWN, 1.0
         elif novelty_score > 0.5:
             label, confidence = UNKNOWN, novelty_score
+        elif confidence < self._min_confidence:
+            label, confidence = UNKNOWN, self._doubt(confidence)
         setting = self._setting(label, probabilities)
         # A fixed camera does not roll, and a door alone does not show which way is up.
         up = 0j if frame_features.blank or self.manifest.fixed_view else frame_features.up
@@ -147,6 +155,10 @@ class Model:
             min(abs(up), 1),
             frame_features.views,
         )
+
+    def _doubt(self, confidence: float) -> float:
+        """The confidence in `unknown` when a label's is too low: 0.5 if it only just is."""
+        return 1 - confidence / self._min_confidence / 2
 
     def _setting(self, label: str, probabilities: NDArray[np.floating]) -> Setting | None:
         settings, votes = self.manifest.settings, self.manifest.setting_votes
@@ -207,7 +219,8 @@ class Model:
         frame_features = self._extract(frame)
         prediction = self.classify_features(frame_features)
         scores, up = prediction.scores(), prediction.up()
-        return Sample(frame.time, scores, up, frame_features.embedding, self.manifest.fixed_view)
+        embedding = None if frame_features.embeddings is None else frame_features.embeddings[0]
+        return Sample(frame.time, scores, up, embedding, self.manifest.fixed_view)
 
     def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
         """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""
@@ -233,6 +246,8 @@ def load(
     *,
     normalize: str | None = None,
     mount: Mount = NO_MOUNT,
+    labels: str | Iterable[str] | None = None,
+    min_confidence: float | None = None,
 ) -> Model:
     """Open a model file, or with no path the built-in model.
 
@@ -241,15 +256,20 @@ def load(
             least CPU for each frame.
         normalize: a method of docs/geometry.md, in place of the one that the model was made with.
         mount: how the camera sits, and its lens. Each part that is given replaces the model's own.
+        labels: choose only among these: the model's own, or for the built-in model any of the names
+            that `edgescene info --names` lists.
+        min_confidence: from 0 to 1. A less sure answer becomes `unknown`.
 
     Raises:
         ModelFileError: if the file is missing, damaged or too new.
+        SettingsError: if it does not know one of the labels.
     """
     if not isinstance(mount, Mount):
         raise TypeError(f"mount must be a Mount, not {type(mount).__name__}")
     threads = _checked_threads(threads) or 1
     path = BUILTIN if path is None else Path(path)
-    return opened_model(read_archive(path), path, threads, normalize, mount)
+    choice = LabelChoice.of(labels, min_confidence)
+    return opened_model(read_archive(path), path, threads, normalize, mount, choice)
 
 
 def _checked_threads(threads: int | None) -> int | None:
@@ -259,7 +279,12 @@ def _checked_threads(threads: int | None) -> int | None:
 
 
 def opened_model(
-    archive: Archive, path: Path, threads: int, normalize: str | None, mount: Mount
+    archive: Archive,
+    path: Path,
+    threads: int,
+    normalize: str | None,
+    mount: Mount,
+    choice: LabelChoice = ALL_LABELS,
 ) -> Model:
     """Make a model of an archive that was read from `path`, which the messages name."""
     if normalize is not None:
@@ -267,7 +292,7 @@ def opened_model(
     if archive.manifest.mount and archive.manifest.mount.has_lens and not mount.lens:
         log.warning("%s: was taught through a lens calibration; give it again, as --lens", path)
     try:
-        return Model(archive, threads, normalize, mount)
+        return Model(archive, threads, normalize, mount, choice=choice)
     except ValueError as error:
         from edgescene.features.onnx_fields import is_newer_than_ours  # slow to load
 

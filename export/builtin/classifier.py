@@ -10,8 +10,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from edgescene.core.arrays import Features, Indices, Pixels, Scores
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
-from edgescene.export.onnx_io.builder import Builder, finished, rename
-from edgescene.export.onnx_io.classifier import calibrated_logits
+from edgescene.export.onnx_io.builder import finished
+from edgescene.export.onnx_io.classifier import calibrated_logits, widen_input
 from edgescene.export.svm.calibration import calibrate
 from edgescene.export.svm.estimator import SquaredHingeSVC
 from edgescene.export.svm.scaler import BlockScaler
@@ -51,11 +51,7 @@ class BuiltinClassifier(NamedTuple):
             calibrated=(add("Softmax", add("Slice", logits, [0], [labels], [1]), axis=1), labels),
             novelty_score=(add("Sigmoid", add("Div", add("Sub", needed, best), _SOFTNESS)), 1),
         )
-        (source,) = model.graph.input
-        embedding = Builder(model.graph, "before_svm", at=0)("Slice", "all", [0], [EMBEDDING], [1])
-        rename(model.graph, "features", embedding)
-        rename(model.graph, "all", "features")
-        source.name, source.type.tensor_type.shape.dim[1].dim_value = "features", width
+        widen_input(model.graph, width)
         return finished(model)
 
 
@@ -77,7 +73,7 @@ def soft_labels(pictures: DistillationSet, folder_share: float) -> Scores:
 def training_embeddings(
     network: Network, pictures: DistillationSet, recipe: Recipe, jobs: int
 ) -> Features:
-    """Return (pictures, views, 384): each picture as it is, and in views like those of training."""
+    """Return (pictures, views, 672): each picture as it is, and in views like those of training."""
     shares = recipe.classifier.shares
 
     def embed_views(index: int) -> Features:
@@ -92,7 +88,7 @@ def training_embeddings(
 
 
 def held_out_embeddings(network: Network, files: Sequence[Path]) -> Features:
-    """Return (files, 384)."""
+    """Return (files, 672)."""
     return _embed(network, [read_image(file).planes[0] for file in files])
 
 
@@ -105,6 +101,7 @@ def fit_classifier(
     settings: ClassifierSettings,
 ) -> BuiltinClassifier:
     """Fit to soft labels: a picture counts for each of its labels, weighted by that one's share."""
+    embeddings, tune = embeddings[..., :EMBEDDING], tune[:, :EMBEDDING]
     pictures, classes = np.nonzero(shares > _LEAST_SHARE)
     weights, views = shares[pictures, classes], embeddings.shape[1]
     weights *= np.bincount(classes, weights)[classes] ** -settings.balance
@@ -129,4 +126,4 @@ def fit_classifier(
 def _embed(network: Network, pictures: list[Pixels]) -> Features:
     frames = map(Frame.from_rgb, pictures)
     outputs = [next(network.run(frame, full_frame_view(frame)[None])) for frame in frames]
-    return np.array([output.features[:EMBEDDING] for output in outputs])
+    return np.array([output.features for output in outputs])

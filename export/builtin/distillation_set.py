@@ -11,13 +11,14 @@ import torch
 from torch.nn import functional
 
 from edgescene.core.arrays import Pixels
+from edgescene.export.backbones.siglip import embed_sentences
 from edgescene.util.atomic import replacing
 from export.builtin import augment, corpus, targets
 from export.builtin.labels import Labels
 from export.builtin.near_copies import near_copies
 from export.builtin.recipe import Recipe, Shares, Stage
 from export.builtin.student import ROLL_ANGLES, STRIDE
-from export.builtin.teachers import embed_sentences
+from export.builtin.teachers import fastest_float
 
 _ROLL_SPREAD = np.radians(6)  # photographs are not quite level themselves
 _FOLDER_SHARE = 0.4  # of a category target; the rest is SigLIP's opinion
@@ -135,8 +136,7 @@ def _roll_targets(windows: np.ndarray) -> torch.Tensor:
 def _sentence_weights(sentences: tuple[str, ...], work: Path) -> torch.Tensor:
     name = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:16]
     if not (saved := work / f"sentences-{name}.pt").exists():
-        embeddings, scale = embed_sentences(sentences)
         with replacing(saved) as draft:
-            torch.save(embeddings * scale, draft)
+            torch.save(torch.from_numpy(embed_sentences(sentences, fastest_float())), draft)
     weights: torch.Tensor = torch.load(saved)
     return weights

@@ -4,12 +4,14 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
+from edgescene.export.backbones.siglip import embed_sentences
+from edgescene.export.named.read_out import read_out_file
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
 from edgescene.export.svm.selection import describe_svm
+from edgescene.export.svm.world import world_file
 from edgescene.features.network import Network
 from edgescene.model.archive import Archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest, NetworkEntry, Preprocessing
@@ -18,10 +20,14 @@ from edgescene.normalize.methods import DEFAULT_NORMALIZER
 from edgescene.util.atomic import replacing
 from export.builtin import classifier
 from export.builtin.distillation_set import DistillationSet
+from export.builtin.names import all_names
 from export.builtin.network_graph import Shipped, network_graphs
 from export.builtin.photographs import photographs
 from export.builtin.recipe import Recipe
-from export.builtin.student import SIZE, Student
+from export.builtin.student import EMBEDDING, SIZE, Student
+from export.builtin.teachers import fastest_float
+from export.builtin.vocabulary import fit_read_out, vocabulary_of
+from export.builtin.world import world_of
 
 _ENTRY = NetworkEntry(
     "builtin",
@@ -33,7 +39,6 @@ _ENTRY = NetworkEntry(
     int8_reduced_range=True,
     tells_upside_down=True,
 )
-_RIDGE = 100.0
 
 
 def write_model(
@@ -45,7 +50,7 @@ def write_model(
     output: Path,
     jobs: int,
 ) -> None:
-    """Write the model file, and beside it the map from its features to SigLIP's embedding."""
+    """Write the model file, and beside it what `export` needs for phrases and for `unknown`."""
     labels = pictures.labels
     # The ranges of the 8-bit graph must also hold rolled, dim and grey pictures.
     stage = dataclasses.replace(recipe.stages[-1], size=SIZE, shares=recipe.classifier.shares)
@@ -75,12 +80,16 @@ def write_model(
     test = labels.labelled(photographs(data, more, "test"))
     hits = [model.classify(file).top(1)[0].label == label for file, label in test.items()]
     accuracy = Accuracy(float(np.mean(hits)), len(hits), "Places365 and MiniPlaces, unseen")
+    manifest = dataclasses.replace(manifest, accuracy=accuracy)
+
+    names, plain = all_names(data), embeddings[:, 0, :EMBEDDING]
+    sentences = embed_sentences([each.sentence for each in names], fastest_float())
+    read_out = fit_read_out(plain, pictures.siglip.numpy(), names, sentences)
+    vocabulary = vocabulary_of(read_out, names, labels, network.width)
     with replacing(output) as draft:
-        write_archive(
-            draft, Archive(dataclasses.replace(manifest, accuracy=accuracy), (graphs,), svm)
-        )
-    read_out = output.with_name(f"{output.stem}-siglip.npy")
-    _write_siglip_read_out(embeddings[:, 0], pictures.siglip.numpy(), read_out)
+        write_archive(draft, Archive(manifest, (graphs,), svm, vocabulary=vocabulary))
+    read_out.write(read_out_file(output))
+    world_of(embeddings).write(world_file(output))
 
 
 def _classifier(
@@ -99,10 +108,3 @@ def _classifier(
         labels,
         recipe.classifier,
     )
-
-
-def _write_siglip_read_out(embeddings: Features, siglip: Features, path: Path) -> None:
-    """Write (385, 768): a row of weights for each value of the embedding, and the intercepts."""
-    ridge = Ridge(_RIDGE).fit(embeddings, siglip)
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.save(file, np.vstack([ridge.coef_.T, ridge.intercept_]).astype(np.float16))

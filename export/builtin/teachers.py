@@ -1,18 +1,16 @@
 """The two large networks that the built-in one imitates: SigLIP and DINOv2."""
 
-from collections.abc import Sequence
-
 import torch
 import transformers
 from torch import nn
 from torch.nn import functional
 
+from edgescene.export.backbones.siglip import REPOSITORY as SIGLIP
 from edgescene.export.recipe import InputNormalization
 
-SIGLIP, DINO = "google/siglip-base-patch16-224", "facebook/dinov2-small"
+DINO = "facebook/dinov2-small"
 SIZE = 224
 _DINO_SIZE = 168  # 12x12 patches, which is as much detail as the student sees
-_SENTENCE_LENGTH = 64  # SigLIP was trained with this padding, and needs it
 
 
 def fastest_float() -> torch.dtype:
@@ -55,17 +53,6 @@ class Teachers:
         hidden = self._dino(((small / 255 - mean) / std).to(self._dtype)).last_hidden_state.float()
         patches = hidden[:, 1:].mT.unflatten(2, (_DINO_SIZE // 14, -1))
         return hidden[:, 0], functional.avg_pool2d(patches, 2)
-
-
-@torch.inference_mode()
-def embed_sentences(sentences: Sequence[str]) -> tuple[torch.Tensor, float]:
-    """Return SigLIP's unit embeddings (count, 768), and the factor from a cosine to a logit."""
-    model = transformers.SiglipModel.from_pretrained(SIGLIP, dtype=fastest_float()).eval()
-    tokens = transformers.AutoTokenizer.from_pretrained(SIGLIP)(
-        list(sentences), padding="max_length", max_length=_SENTENCE_LENGTH, return_tensors="pt"
-    )
-    parts = [model.text_model(each).pooler_output for each in tokens.input_ids.split(16)]
-    return functional.normalize(torch.cat(parts).float()), float(model.logit_scale.float().exp())
 
 
 def _attend(

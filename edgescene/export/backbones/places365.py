@@ -6,12 +6,13 @@ import shutil
 import urllib.request
 from pathlib import Path
 
-import numpy as np
-from onnx import helper
-
 from edgescene.core.arrays import Features
 from edgescene.errors import SettingsError
-from edgescene.export.onnx_io.builder import OLDEST_RUNTIME, OPSET, Builder, finished, float_tensor
+from edgescene.export.onnx_io.builder import (
+    OLDEST_RUNTIME,
+    classifier_model,
+    finished,
+)
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import Manifest, NetworkEntry
 from edgescene.model.prediction import Setting
@@ -69,7 +70,9 @@ def archive(
 ) -> Archive:
     """Return a model that answers with the network's own last layer and labels."""
     beside = Path(name).with_name(_LABELS)
-    settings = _settings(beside if name not in NAMES and beside.exists() else _downloaded(_LABELS))
+    settings = read_settings(
+        beside if name not in NAMES and beside.exists() else _downloaded(_LABELS)
+    )
     manifest = Manifest(
         labels=tuple(settings),
         settings=settings,
@@ -84,8 +87,8 @@ def archive(
     return Archive(manifest, graphs, _softmax_graph(weights, intercepts))
 
 
-def _settings(path: Path) -> dict[str, Setting]:
-    """A line is like `/a/apartment_building/outdoor 2`, where 1 is indoor."""
+def read_settings(path: Path) -> dict[str, Setting]:
+    """Read IO_places365.txt. A line is like `/a/apartment_building/outdoor 2`; 1 is indoor."""
     rows = [line.split() for line in read_text(path).splitlines() if line.strip()]
     settings: dict[str, Setting] = {
         row[0][3:]: "indoor" if row[-1] == "1" else "outdoor" for row in rows
@@ -96,15 +99,11 @@ def _settings(path: Path) -> dict[str, Setting]:
 
 
 def _softmax_graph(weights: Features, intercepts: Features) -> bytes:
-    features = float_tensor("features", [None, weights.shape[1]])
-    graph = helper.make_graph([], "last_layer", [features], [])
-    add = Builder(graph, "step")
+    model, add = classifier_model(weights.shape[1])
     scores = add("Gemm", add("ReduceMean", "features", [0]), weights, intercepts, transB=1)
-    never = add("Identity", np.zeros((1, 1)))
-    add.outputs(
-        probabilities=(add("Softmax", scores, axis=1), len(weights)), novelty_score=(never, 1)
-    )
-    return finished(helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)]))
+    probabilities = add("Softmax", scores, axis=1)
+    add.outputs(probabilities=(probabilities, len(weights)), novelty_score=(add.zero(), 1))
+    return finished(model)
 
 
 def _downloaded(name: str) -> Path:

@@ -60,8 +60,7 @@ def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
     name, *others = recipe.names
     if others or not places365.is_named(name):
         raise SettingsError(
-            "there is nothing to learn from; give --data FOLDER (only a Places-CNN has labels of"
-            " its own)"
+            "there is nothing to learn from; give --data FOLDER, or name the labels with --labels"
         )
     if recipe.int8:
         raise SettingsError("--int8 needs pictures to quantize with; give --data FOLDER")
@@ -71,7 +70,7 @@ def own_labels_model(recipe: Recipe, progress: Progress) -> Archive:
             f"{unused[0]} has no effect on a network's own labels; leave it out, or give --data"
         )
     entries, graphs = zip(*networks_for(recipe, [], progress), strict=True)
-    weights, intercepts = _with_torch("resnet").last_layer(places365.checkpoint(name))
+    weights, intercepts = with_torch("resnet").last_layer(places365.checkpoint(name))
     return places365.archive(name, entries, graphs, weights, intercepts, recipe.normalize)
 
 
@@ -100,12 +99,12 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Backbone:
     if places365.is_named(name):
         file = places365.checkpoint(name)
         origin = places365.origin(file)
-        graph = _converted(origin, lambda: _with_torch("resnet").graph_of(file, _frames(sources)))
+        graph = _converted(origin, lambda: with_torch("resnet").graph_of(file, _frames(sources)))
         return _backbone(Path(name).name, origin, graph, places365.CROP)
     if name == OBJECT_BANK:
-        graph = _converted(name, lambda: _with_torch("object_bank").graph_of(_frames(sources)))
+        graph = _converted(name, lambda: with_torch("object_bank").graph_of(_frames(sources)))
         return _backbone(name, "object maps of timm's MobileNetV4, from huggingface.co", graph)
-    graph = _converted(name, lambda: _with_torch("hub").graph_of(name, _frames(sources)))
+    graph = _converted(name, lambda: with_torch("hub").graph_of(name, _frames(sources)))
     return _backbone(name, f"{name}, from huggingface.co", graph)
 
 
@@ -126,8 +125,9 @@ def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
     return saved
 
 
-def _with_torch(module: str) -> ModuleType:
-    with needing_extra("any network but the built-in one and .onnx files", "torch"):
+def with_torch(module: str) -> ModuleType:
+    """Import one of this package's modules that need torch, or say how to install it."""
+    with needing_extra("a network from a model hub or a checkpoint", "torch"):
         return import_module(f"edgescene.export.backbones.{module}")
 
 

@@ -56,10 +56,14 @@ class Example(NamedTuple):
         return self.extracted.features
 
     @property
+    def embeddings(self) -> Features:
+        """The built-in network's features, with a row for each view."""
+        return self.features if self.extracted.embeddings is None else self.extracted.embeddings
+
+    @property
     def embedding(self) -> Features:
-        """The vector by which near-duplicates are found."""
-        embedding = self.extracted.embedding
-        return np.asarray(self.features.mean(axis=0)) if embedding is None else embedding
+        """The one vector by which it is compared with other examples."""
+        return np.asarray(self.embeddings[0])
 
 
 class Transform(NamedTuple):
@@ -201,8 +205,8 @@ class DatasetFeaturizer(NamedTuple):
     ) -> Example:
         extractor, greys = self.extractor, None
         extracted = extractor.extract(frame)
-        if [*extractor.networks, *extractor.descriptors] == [extractor.orientation_network]:
-            extracted = extracted._replace(embedding=None)  # it would only repeat the features
+        if extractor.is_one_network:
+            extracted = extracted._replace(embeddings=None)  # they would only repeat the features
         made = augmented(frame, extracted.views[-1], extractor.size, count, random)
         others = [(copy, view[None]) for copy, view in made]
         copied = np.array([extractor.describe(*other) for other in others], np.float32)

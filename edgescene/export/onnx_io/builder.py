@@ -38,12 +38,27 @@ class Builder:
             self.graph.node.append(helper.make_node("Identity", [tensor], [name]))
             self.graph.output.append(float_tensor(name, [1, width]))
 
+    def stored(self, array: np.ndarray) -> str:
+        """Add a constant of the array's own type, and return its name."""
+        self.graph.initializer.append(numpy_helper.from_array(array, name := next(self._names)))
+        return name
+
+    def zero(self) -> str:
+        """Return the novelty score of a classifier that never says `unknown`."""
+        return self("Identity", np.zeros((1, 1)))
+
     def _constant(self, value: ArrayLike) -> str:
         array = np.asarray(value)
         if array.dtype != object:  # which holds strings
             array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
-        self.graph.initializer.append(numpy_helper.from_array(array, name := next(self._names)))
-        return name
+        return self.stored(array)
+
+
+def classifier_model(width: int) -> tuple[onnx.ModelProto, Builder]:
+    """Return an empty graph that takes `features` of shape (views, width), and its builder."""
+    graph = helper.make_graph([], "classifier", [float_tensor("features", [None, width])], [])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)])
+    return model, Builder(model.graph, "step")
 
 
 def float_tensor(name: str, shape: list[int | None] | None = None) -> onnx.ValueInfoProto:

@@ -41,7 +41,8 @@ def save_checked(
         OutputError: if any answer differs from the fitted model's.
     """
     codebooks = {descriptor.name: descriptor.arrays for descriptor in descriptors}
-    write_archive(draft, Archive(manifest, networks, svm_graph(classifier), codebooks))
+    svm = svm_graph(classifier, embeddings_follow=examples[0].extracted.embeddings is not None)
+    write_archive(draft, Archive(manifest, networks, svm, codebooks))
     archive = read_archive(draft)
     # The files are read as in teaching, and may have had the model's own mount applied already.
     unmounted = replace(archive, manifest=replace(archive.manifest, mount=None))

@@ -1,22 +1,19 @@
 """Folds for cross-validation. A recording stays in one fold, and so do near-duplicate pictures."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.preprocessing import normalize
+from scipy.optimize import linear_sum_assignment
 
 from edgescene.core.arrays import Features, Indices
 from edgescene.export.data.extraction import Example
+from edgescene.export.svm.recordings import date_of, groups_of, in_order_of_time
 
 FOLDS = 5
-_NEAR_DUPLICATE = 0.9  # the cosine between embeddings, about their mean; set by eye
-_BLOCK = 2000  # pictures that are compared with each other
-_BUNDLES = 5 * FOLDS  # of a label's single pictures, as scikit-learn places groups slowly
+# The largest share of a label that is held out in one piece. A larger group is cut into blocks.
+FOR_SCORING = 0.75  # what is left must be enough to teach the label
+FOR_TUNING = 0.25  # settings must suit the model that will have seen every occasion
 
 
 class Split(NamedTuple):
@@ -27,10 +24,10 @@ class Split(NamedTuple):
 
 
 class Folds(NamedTuple):
-    """Each example's fold, and the labels that had only one group, which was split by time."""
+    """Each example's fold, and the labels that have little or nothing from a second occasion."""
 
     of_example: Indices
-    split_by_time: list[str]
+    of_one_occasion: list[str]
 
     def splits(self, enough: int | None = None) -> list[Split]:
         """Return a split for each fold, or the first that together hold out `enough` examples."""
@@ -40,57 +37,66 @@ class Folds(NamedTuple):
         return [Split(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
 
 
-def stratified_group_folds(examples: Sequence[Example], seed: int) -> Folds:
-    """Spread each label evenly over the folds. A recording's examples must be in order of time."""
+def stratified_group_folds(
+    examples: Sequence[Example], seed: int, largest_share: float = FOR_SCORING
+) -> Folds:
+    """Spread each label evenly over the folds."""
     labels, classes = np.unique([example.label for example in examples], return_inverse=True)
     members = [np.flatnonzero(classes == index) for index in range(len(labels))]
-    groups, random = _groups(examples, members), np.random.default_rng(seed)
-    is_alone, split_by_time = np.bincount(groups)[groups] == 1, []
+    groups, random = groups_of(examples, members), np.random.default_rng(seed)
+    dealer, of_one_occasion = _Dealer(np.array([each.embedding for each in examples]), groups), []
     for label, own in zip(labels, members, strict=True):
-        if len(np.unique(groups[own])) == 1:
-            split_by_time.append(str(label))
-            groups[own] = groups.max() + 1 + np.arange(len(own)) * FOLDS // len(own)
-        else:
-            alone = own[is_alone[own]]
-            groups[alone] = groups.max() + 1 + random.permutation(len(alone)) % _BUNDLES
+        by_group = own[np.argsort(groups[own], kind="stable")]
+        parts = np.split(by_group, np.flatnonzero(np.diff(groups[by_group])) + 1)
+        parts = sorted((parts[at] for at in random.permutation(len(parts))), key=len, reverse=True)
+        most = max(largest_share * len(own), 1)
+        for part in parts:
+            if len(part) > most:
+                dealer.cut(in_order_of_time(examples, part))
+        dealer.deal([part for part in parts if len(part) <= most], own)
 
-    folds = np.zeros(len(examples), np.intp)
-    if (count := min(FOLDS, len(np.unique(groups)))) > 1:
-        shuffled = random.permutation(groups.max() + 1)[groups]
-        # Each is given several times, or a label with fewer pictures than folds would be refused.
-        y, shuffled = classes.repeat(FOLDS), shuffled.repeat(FOLDS)
-        for fold, (_, held_out) in enumerate(StratifiedGroupKFold(count).split(y, y, shuffled)):
-            folds[held_out // FOLDS] = fold
-    return Folds(folds, split_by_time)
+        dates = {date_of(examples[index].source.path) for index in own}
+        if len(parts[0]) > most or (len(dates) == 1 and dates != {None}):
+            of_one_occasion.append(str(label))
+    return Folds(dealer.folds, of_one_occasion)
 
 
-def _groups(examples: Sequence[Example], members: list[Indices]) -> Indices:
-    first_of: dict[Path, int] = {}
-    pairs = [
-        (index, first_of.setdefault(example.source.recording(), index))
-        for index, example in enumerate(examples)
-    ]
-    features = np.array([example.embedding for example in examples])
-    features -= features.mean(axis=0)
-    normalize(features, copy=False)
-    for own in members:
-        pairs += _near_duplicates(features, own)
-    links = coo_array((np.ones(len(pairs)), np.transpose(pairs)), shape=(len(examples),) * 2)
-    return np.asarray(connected_components(links, directed=False)[1], np.intp)
+class _Dealer:
+    """Gives out the folds, label by label.
 
-
-def _near_duplicates(features: Features, own: Indices) -> Iterator[tuple[int, int]]:
-    """Yield pairs that link near-duplicates.
-
-    A large label is compared in blocks, so that time stays linear: in order of name, where bursts
-    lie together, and in order of one feature, where copies do.
+    Recordings in the same light go into the same fold. Otherwise a fold could teach `open` by day
+    and `closed` by night, and so get both wrong.
     """
-    orders = [own] if len(own) <= _BLOCK else [own, own[features[own].sum(axis=1).argsort()]]
-    for order in orders:
-        for start in range(0, len(order), _BLOCK):
-            block = order[start : start + _BLOCK]
-            alike = features[block] @ features[block].T > _NEAR_DUPLICATE
-            np.fill_diagonal(alike, True)
-            components = connected_components(alike, directed=False)[1]
-            first = np.unique(components, return_index=True)[1]
-            yield from zip(block.tolist(), block[first[components]].tolist(), strict=True)
+
+    def __init__(self, embeddings: Features, groups: Indices) -> None:
+        self.folds = np.full(len(groups), -1)
+        self._embeddings, self._groups = embeddings, groups
+        self._fold_of_group: dict[int, int] = {}  # for videos that show several labels
+        # How each fold's recordings differ from their labels' means, and how many folds have any.
+        self._light, self._used = np.zeros((FOLDS, embeddings.shape[1])), 0
+
+    def cut(self, recording: Indices) -> None:
+        """Put the consecutive blocks of a recording into one fold each."""
+        self.folds[recording] = np.arange(len(recording)) * FOLDS // max(len(recording), FOLDS)
+
+    def deal(self, parts: list[Indices], own: Indices) -> None:
+        """Place whole groups, largest first, of the label whose examples are `own`."""
+        for part in parts:
+            self.folds[part] = self._fold_of_group.get(self._groups[part[0]], -1)
+        self._align([part for part in parts[:FOLDS] if len(part) > 1], own)
+        sizes = np.bincount(self.folds[own] + 1, minlength=FOLDS + 1)[1:]
+        for part in parts:
+            if self.folds[part[0]] < 0:
+                self.folds[part] = fold = sizes.argmin()
+                sizes[fold] += len(part)
+            self._fold_of_group[self._groups[part[0]]] = self.folds[part[0]]
+
+    def _align(self, recordings: list[Indices], own: Indices) -> None:
+        if not recordings or (self.folds[np.concatenate(recordings)] >= 0).any():
+            return
+        means = np.array([self._embeddings[each].mean(axis=0) for each in recordings])
+        light, self._used = means - self._embeddings[own].mean(axis=0), max(self._used, len(means))
+        _, folds = linear_sum_assignment(light @ self._light[: self._used].T, maximize=True)
+        self._light[folds] += light
+        for recording, fold in zip(recordings, folds, strict=True):
+            self.folds[recording] = fold

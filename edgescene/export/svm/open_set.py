@@ -1,6 +1,7 @@
-"""Noticing a scene that was never taught: it is like none of the labels' centres.
+"""Noticing a scene that was never taught: it is more like the world at large than like any label.
 
-The SVM's confidence cannot do this, since it only weighs the taught labels against each other.
+The SVM's confidence cannot do this, since it only weighs the taught labels against each other. Nor
+can a bound on the likeness alone, since a change of light makes a place less like its own pictures.
 """
 
 from collections.abc import Sequence
@@ -8,60 +9,84 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from edgescene.core.arrays import Features, Indices, Scores
 from edgescene.export.data.extraction import Example
-from edgescene.export.svm.trainer import SvmConfig
+from edgescene.export.svm.world import builtin_world
 
-# The highest threshold, where 0 is an untaught scene's typical cosine and 1 a taught one's.
-# Both were set by eye.
-_CEILING, _CEILING_IF_CORRELATED = 0.7, 0.25
+# All were chosen on the tuning sets of benchmarks/occasions.py.
+NEIGHBOURS = 12  # in the world, whose mean cosine a label must beat
+SOFTNESS = 0.03  # of the step from a label to `unknown`, as a cosine
+_DEVIATIONS = 1.4  # below a label's mean margin, where its allowance ends
+_MEAN_PRIOR, _VARIANCE_PRIOR = 3, 20  # pictures: how far the estimates from few are shrunk
+
+_ALL_EXEMPLARS, _FEWEST, _MOST = 1024, 16, 128  # in a model, and for each label
+_ROWS_AT_ONCE = 1000
 
 
 class Novelty(NamedTuple):
-    """An open-set detector by the cosine with the nearest label's centre."""
+    """An open-set detector.
 
-    scale: Features  # (width,), which gives each network's features the same length
-    centres: Features  # (labels, width), of unit length
-    threshold: float = -2.0  # a cosine; the default lets everything pass
-    softness: float = 0.01
+    A frame's margin for a label is its likeness to that label less its likeness to the world. The
+    first is the mean of two cosines: with the label's nearest picture, and with its centre.
+    """
+
+    exemplars: Features  # (labels, count, dimensions): each picture, moved halfway to its centre
+    allowances: Scores  # (labels,): how far below zero a margin may lie
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], config: SvmConfig) -> Self:
-        """Find the labels' centres. The threshold is left for `tuned`."""
-        sample = _means(examples[:: len(examples) // 500 + 1])
-        blocks = np.split(sample, np.cumsum(config.widths)[:-1], axis=1)
-        scale = np.repeat([1 / (np.linalg.norm(block) + 1e-9) for block in blocks], config.widths)
-        centres = np.zeros((len(config.labels), len(scale)))
-        for example, label in zip(examples, config.classes(examples), strict=True):
-            row = example.features.mean(axis=0) * scale
-            centres[label] += row / (np.linalg.norm(row) + 1e-12)
-        return cls(scale.astype(np.float32), normalize(centres).astype(np.float32))
+    def fit(cls, examples: Sequence[Example], classes: Indices, labels: int) -> Self:
+        """Choose each label's exemplars. Everything is allowed until it is `tuned`."""
+        world = builtin_world()
+        directions = world.project(np.array([example.embedding for example in examples]))
+        count = int(np.clip(_ALL_EXEMPLARS // labels, _FEWEST, _MOST))
+        count = min(count, np.bincount(classes).max())
+        exemplars = np.zeros((labels, count, directions.shape[1]), np.float32)
+        for label in np.unique(classes):
+            own = directions[classes == label]
+            centre = normalize(own.mean(axis=0, keepdims=True))
+            exemplars[label] = (own[_farthest_points(own, count)] + centre) / 2
+        return cls(exemplars, np.full(labels, 3.0))
 
-    def cosines(self, examples: Sequence[Example]) -> Scores:
-        """Return the cosine with each centre, as (examples, labels)."""
-        return np.asarray(normalize(_means(examples) * self.scale) @ self.centres.T)
+    def margins(self, examples: Sequence[Example]) -> Scores:
+        """Return the margins of each example's best view, as (examples, labels)."""
+        world, best = builtin_world(), []
+        for batch in gen_batches(len(examples), _ROWS_AT_ONCE):
+            views = [example.embeddings for example in examples[batch]]
+            directions = world.project(np.concatenate(views))
+            nearest = np.partition(directions @ world.directions.T, -NEIGHBOURS)[:, -NEIGHBOURS:]
+            likeness = np.tensordot(directions, self.exemplars, (1, 2)).max(axis=2)
+            margins, counts = likeness - nearest.mean(axis=1)[:, None], np.array([*map(len, views)])
+            best.append(np.maximum.reduceat(margins, counts.cumsum() - counts))
+        return np.concatenate(best)
 
     def logits(self, examples: Sequence[Example]) -> Scores:
         """Return the logit of each example's novelty score. Above zero, the scene is `unknown`."""
-        return np.asarray((self.threshold - self.cosines(examples).max(axis=1)) / self.softness)
+        return np.asarray(-(self.margins(examples) + self.allowances).max(axis=1) / SOFTNESS)
 
-    def tuned(self, cosines: Scores, classes: Indices, rejected: float, correlated: bool) -> Self:
-        """Return a copy with the threshold that rejects this share of held-out pictures.
+    def tuned(self, margins: Scores, classes: Indices) -> Self:
+        """Return a copy with the allowances that held-out pictures' (count, labels) margins need.
 
-        Held-out frames of the same recording are `correlated`: another day's will be less alike.
-        The threshold then stays near what one taught place scores with the others' centres.
+        One place needs none. A kind of place does, as the world holds more of that kind than the
+        few pictures that were taught.
         """
-        best = cosines.max(axis=1)
-        others = np.where(np.eye(cosines.shape[1], dtype=bool)[classes], -1, cosines).max(axis=1)
-        taught, untaught = np.median(best), np.median(others)
-        # The k-th lowest of n leaves k / (n + 1) of new pictures below it.
-        threshold = np.quantile(best, rejected, method="weibull")
-        ceiling = _CEILING_IF_CORRELATED if correlated or len(best) * rejected < 1 else _CEILING
-        threshold = min(threshold, untaught + ceiling * (taught - untaught))
-        softness = max(taught - threshold, 0.01) / 4
-        return self._replace(threshold=float(threshold), softness=float(softness))
+        own, labels = margins[np.arange(len(classes)), classes], len(self.allowances)
+        counts = np.bincount(classes, minlength=labels)
+        sums = np.bincount(classes, own, labels)
+        means, freedom = sums / counts.clip(1), (counts - 1).clip(0)
+        squares = np.bincount(classes, (own - means[classes]) ** 2, labels)
+        typical = np.mean((squares / freedom.clip(1))[counts > 0])
+        variances = (squares + _VARIANCE_PRIOR * typical) / (freedom + _VARIANCE_PRIOR)
+        # Shrunk towards zero: the other labels' means may be those of single places, far above it.
+        means = sums / (counts + _MEAN_PRIOR)
+        return self._replace(allowances=(_DEVIATIONS * np.sqrt(variances) - means).clip(0))
 
 
-def _means(examples: Sequence[Example]) -> Features:
-    return np.array([example.features.mean(axis=0) for example in examples])
+def _farthest_points(directions: Features, count: int) -> list[int]:
+    """Pick each next picture as unlike the others as can be, so that a rare view is kept."""
+    chosen, likeness = [0], directions @ directions[0]
+    while len(chosen) < count:
+        chosen.append(int(likeness.argmin()))
+        likeness = np.maximum(likeness, directions @ directions[chosen[-1]])
+    return chosen

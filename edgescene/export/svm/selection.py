@@ -11,14 +11,14 @@ from edgescene.core.arrays import Indices, Scores
 from edgescene.export.data.extraction import Example
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.calibration import Calibration, calibrate
-from edgescene.export.svm.folds import Split, stratified_group_folds
+from edgescene.export.svm.folds import FOR_TUNING, Split, stratified_group_folds
 from edgescene.export.svm.open_set import Novelty
 from edgescene.export.svm.trainer import SvmConfig, SvmTrainer, margins
 
 _CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-out loss; by eye
 _ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
-_REJECTED = 0.095  # of taught scenes, as the price of noticing untaught ones; chosen, not tuned
+_ALLOWED_BESIDE_NAMES = 0.5  # of an allowance, since all that it lets in is lost to those labels
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
 # SciPy's wheel has a BLAS of its own, whose idle threads would spin on the cores that NumPy's need.
 _LOADED = ThreadpoolController()
@@ -28,10 +28,15 @@ _SCIPYS_BLAS = _LOADED.select(
 
 
 class Classifier(NamedTuple):
-    """A fitted scaler and calibrated SVM, and the detector of untaught scenes."""
+    """A fitted scaler and calibrated SVM, and the detector of untaught scenes.
+
+    Attributes:
+        confusion: (labels, labels), how often the tuning folds took a row's label for a column's.
+    """
 
     svm: Pipeline
     novelty: Novelty
+    confusion: Indices
 
     def probabilities(self, examples: Sequence[Example]) -> Scores:
         """Return calibrated probabilities from each example's views, as (examples, labels)."""
@@ -47,22 +52,40 @@ def describe_svm(svm: Pipeline) -> str:
 @_SCIPYS_BLAS.wrap(limits=1)  # type: ignore[untyped-decorator]
 def train(examples: Sequence[Example], config: SvmConfig, recipe: Recipe) -> Classifier:
     """Tune a classifier by cross-validation, and fit it to all the examples."""
-    folds = stratified_group_folds(examples, recipe.seed)
-    everything = np.arange(len(examples))
-    # With one picture in all, nothing can be held out.
-    splits = folds.splits(_ENOUGH_HELD_OUT) or [Split(everything, everything)]
-    classes = config.classes(examples)[np.concatenate([split.held_out for split in splits])]
+    splits = _tuning_splits(examples, recipe.seed)
+    truths = config.classes(examples)[np.concatenate([split.held_out for split in splits])]
     trainer = SvmTrainer(examples, config)
-    c, calibration = _best_c(trainer, splits, classes, (recipe.c,) if recipe.c else _CHOICES_OF_C)
+    choices = (recipe.c,) if recipe.c else _CHOICES_OF_C
+    c, calibration, scores = _best_c(trainer, splits, truths, choices)
+    confusion = np.zeros((len(config.labels),) * 2, np.intp)
+    np.add.at(confusion, (truths, scores.argmax(axis=1)), 1)
+    novelty = train_novelty(examples, config, recipe, splits)
+    return Classifier(trainer.fit(c, calibration), novelty, confusion)
 
-    novelty = Novelty.fit(examples, config)
-    if recipe.unknown:
-        cosines = [
-            Novelty.fit(pick(examples, split.train), config).cosines(pick(examples, split.held_out))
-            for split in splits
-        ]
-        novelty = novelty.tuned(np.vstack(cosines), classes, _REJECTED, bool(folds.split_by_time))
-    return Classifier(trainer.fit(c, calibration), novelty)
+
+def train_novelty(
+    examples: Sequence[Example], config: SvmConfig, recipe: Recipe, splits: Sequence[Split] = ()
+) -> Novelty:
+    """Fit the detector of untaught scenes, with each label's allowance from held-out pictures."""
+    classes, labels = config.classes(examples), len(config.labels)
+    novelty = Novelty.fit(examples, classes, labels)
+    if not (recipe.unknown or recipe.labels):
+        return novelty
+    splits = splits or _tuning_splits(examples, recipe.seed)
+    by_split = [
+        Novelty.fit(pick(examples, taught), classes[taught], labels).margins(pick(examples, others))
+        for taught, others in splits
+    ]
+    truths = classes[np.concatenate([split.held_out for split in splits])]
+    novelty = novelty.tuned(np.vstack(by_split), truths)
+    share = _ALLOWED_BESIDE_NAMES if recipe.labels else 1
+    return novelty._replace(allowances=share * novelty.allowances)
+
+
+def _tuning_splits(examples: Sequence[Example], seed: int) -> list[Split]:
+    folds, everything = stratified_group_folds(examples, seed, FOR_TUNING), np.arange(len(examples))
+    # With one picture in all, nothing can be held out.
+    return folds.splits(_ENOUGH_HELD_OUT) or [Split(everything, everything)]
 
 
 def pick(examples: Sequence[Example], indices: Indices) -> list[Example]:
@@ -72,13 +95,13 @@ def pick(examples: Sequence[Example], indices: Indices) -> list[Example]:
 
 def _best_c(
     trainer: SvmTrainer, splits: list[Split], classes: Indices, choices: tuple[float, ...]
-) -> tuple[float, Calibration]:
+) -> tuple[float, Calibration, Scores]:
     """Judge by the calibrated loss, which moves smoothly where accuracy jumps."""
-    best, least_loss = (choices[0], Calibration()), np.inf
+    best, least_loss = (choices[0], Calibration(), np.empty(0)), np.inf
     for c in choices:
         scores = np.concatenate([trainer.held_out_margins(c, *split) for split in splits])
         calibration, loss = calibrate(scores, classes)
         if loss > _WORTHWHILE * least_loss:
             break
-        best, least_loss = (c, calibration), loss
+        best, least_loss = (c, calibration, scores), loss
     return best

@@ -26,6 +26,10 @@ class Answers(NamedTuple):
     folds: Indices
     method: str
 
+    def hits(self, config: SvmConfig) -> NDArray[np.bool_]:
+        """Say for each example whether `classify` would be right, which `unknown` is not."""
+        return (self.probabilities.argmax(axis=1) == config.classes(self.examples)) & ~self.unknown
+
 
 def cross_validate(
     examples: Sequence[Example],
@@ -76,14 +80,14 @@ def cross_validate(
 
 
 def _method(folds: Folds, used: int) -> str:
-    count, timed = len(np.unique(folds.of_example)), folds.split_by_time
+    count, labels = len(np.unique(folds.of_example)), folds.of_one_occasion
     method = (
         f"{used} of {FOLDS} folds held out" if used < count else f"{count}-fold cross-validation"
     )
-    if timed:
-        labels = ", ".join(timed) if len(timed) <= 4 else f"{len(timed)} labels"
+    if labels:
+        named = ", ".join(labels) if len(labels) <= 4 else f"{len(labels)} labels"
         method += (
-            f"; optimistic, as the pictures of {labels} come from one recording or view, which was"
-            " split by time"
+            f"; optimistic, as little or nothing of {named} comes from a second occasion: record"
+            " again on another day, or in other light"
         )
     return method

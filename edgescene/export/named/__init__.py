@@ -1,0 +1,1 @@
+"""Labels that are given by name, and need no pictures."""
