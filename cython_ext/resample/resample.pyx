@@ -1,6 +1,6 @@
 """A frame's planes to the planar RGB floats of one view. edgescene.normalize.resample checks."""
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport sqrt
 from libc.stdint cimport uint8_t
 
 from plane cimport as_plane, plane_t
@@ -133,15 +133,3 @@ def contrast(const float[:, :, ::1] picture):
                 count += 1
         largest = max(largest, squares / count - (total / count) ** 2)
     return sqrt(largest)
-
-
-def nearest_gap(const float[::1] first, const float[:, ::1] others):
-    """The mean absolute difference from the most alike of the rows."""
-    cdef double total, least = INFINITY
-    cdef Py_ssize_t row, at
-    for row in range(others.shape[0]):
-        total = 0
-        for at in range(first.shape[0]):
-            total += abs(others[row, at] - first[at])
-        least = min(least, total / first.shape[0])
-    return least

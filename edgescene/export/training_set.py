@@ -65,7 +65,7 @@ def load_training_set(
     sources = _without_untaught(sources, skip)
     networks = networks_for(recipe, sources, progress)
     surveyed = survey(sources, recipe)
-    featurizer = featurizer_of(networks, surveyed.recipe)
+    featurizer = featurizer_of(networks, surveyed.recipe)._replace(fixed_view=surveyed.fixed_view)
     examples = featurizer.examples(sources, threads, skip, progress)
 
     counts = Counter(example.label for example in examples if not example.source.held_out)
@@ -75,7 +75,11 @@ def load_training_set(
     _require_labels(data, len(counts), recipe)
     unfitted_descriptors = tuple(name for name in recipe.names if name in LEARNT)
     config = SvmConfig(
-        tuple(counts), featurizer.extractor.widths, recipe.chosen_kernel, unfitted_descriptors
+        tuple(counts),
+        featurizer.extractor.widths,
+        recipe.chosen_kernel,
+        unfitted_descriptors,
+        surveyed.fixed_view,
     )
     examples = [example for example in examples if example.label in counts]
     return TrainingSet(networks, featurizer, examples, config, surveyed)

@@ -192,6 +192,7 @@ class Model:
             InputError: if the file cannot be read.
             IncompleteVideoError: after the last segment, if the file is damaged or cut short.
         """
+        from edgescene.timeline.segmentation import with_unsure_as
         from edgescene.timeline.video import scenes  # FFmpeg is slow to load
 
         path, min_scene = Path(path), checked_min_scene(min_scene)
@@ -207,7 +208,7 @@ class Model:
             threads or self._threads,
             progress,
         )
-        for span in spans:
+        for span in with_unsure_as(len(self.labels), spans, self._min_confidence):
             label, setting = self.scene(span.scene, span.scores)
             yield Segment(
                 span.start, span.end, label, span.score, setting, not fault, degrees(span.up), fps

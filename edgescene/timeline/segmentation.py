@@ -135,3 +135,19 @@ class Segmenter:
         scores = (self._scores - boundary.scores) / (end - start)
         span = Span(start, end, scene, min(float(scores[scene]), 1), self._up - boundary.up, scores)
         return reached[scene], _Link(span, boundary.chain)
+
+
+def with_unsure_as(scene: int, spans: list[Span], least_score: float) -> list[Span]:
+    """Give `scene` to each span whose score is too low, and join it to neighbours that have it."""
+    joined: list[Span] = []
+    for span in spans:
+        if span.score < least_score:
+            span = span._replace(scene=scene, score=float(span.scores[scene]))
+        if joined and joined[-1].scene == span.scene:
+            last = joined.pop()
+            lengths = [each.end - each.start for each in (last, span)]
+            scores = np.average([last.scores, span.scores], axis=0, weights=lengths)
+            score = float(scores[span.scene])
+            span = Span(last.start, span.end, span.scene, score, last.up + span.up, scores)
+        joined.append(span)
+    return joined

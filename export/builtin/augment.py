@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgescene.core.arrays import Pixels
+from edgescene.export.data import lighting
 from export.builtin import conditions
 from export.builtin.recipe import Shares
 
@@ -58,7 +59,7 @@ def random_view(
 ) -> Pixels:
     """Look through the window, under conditions that are each drawn with their share."""
     for share, change in (
-        (shares.night, conditions.night),
+        (shares.night, lighting.night),
         (shares.bright_ground, conditions.bright_ground),
         (shares.snow, conditions.snow),
         (shares.other_sharpness, conditions.other_sharpness),
@@ -72,8 +73,8 @@ def random_view(
     )
     for share, change in (
         (shares.underexposed, conditions.underexposed),
-        (shares.colour_cast, conditions.colour_cast),
-        (shares.grey, conditions.grey),
+        (shares.colour_cast, lighting.colour_cast),
+        (shares.grey, lighting.grey),
         (shares.text, conditions.burnt_in_text),
         (shares.black_corners, _black_corners),
     ):

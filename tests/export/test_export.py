@@ -61,7 +61,7 @@ def test_the_command_needs_no_torch_and_reports(data, tmp_path):
     (data / "nothing").mkdir()
     output = tmp_path / "mine.edgescene"
     result = edgescene("export", "--data", data, "--output", output, command=without("torch"))
-    assert "Accuracy: 100.0% on 12 pictures (5-fold cross-validation)" in result.stdout
+    assert "Accuracy: 100.0% on 12 pictures (5-fold cross-validation" in result.stdout
     assert result.returncode == 1
     empty, passed_over, found, broken = result.stderr.splitlines()
     assert passed_over.endswith("1 hidden or system")
@@ -103,10 +103,10 @@ def test_a_model_remembers_its_normalizer(data, tmp_path):
 def test_a_file_that_differs_from_the_fitted_model_is_not_kept(data, tmp_path, monkeypatch):
     faithful = verify.svm_graph
 
-    def spoiled(classifier):
+    def spoiled(classifier, **options):
         other = copy.deepcopy(classifier)
         other.svm[-1].intercept_[0] += 0.1
-        return faithful(other)
+        return faithful(other, **options)
 
     monkeypatch.setattr(verify, "svm_graph", spoiled)
     shutil.copy(OLD_MODEL, tmp_path / "model")
@@ -122,7 +122,7 @@ def test_a_label_taught_from_blank_pictures_is_not_overruled(data, tmp_path):
         Image.fromarray(BLACK + level).save(data / f"lights off/{level}.png")
     report = teach(data, tmp_path / "model")
     assert library.load(tmp_path / "model").classify(BLACK).label == "lights off"
-    assert "optimistic, as the pictures of lights off" in report.manifest.accuracy.method
+    assert "nothing of flower, lights off" in report.manifest.accuracy.method
 
 
 def test_accents_from_a_mac_are_composed(data, tmp_path):
@@ -152,7 +152,8 @@ def test_copies_cannot_make_meaningless_labels_look_learnable(tmp_path):
         with Image.open(path) as picture:
             for quality in (80, 90, 95):
                 picture.save(folder / f"{number}-{quality}.jpg", quality=quality)
-    assert teach(tmp_path / "data", tmp_path / "model").manifest.accuracy.top1 < 0.75
+    with pytest.raises(InputError, match=r"no better than chance.*mixed up"):
+        teach(tmp_path / "data", tmp_path / "model")
 
 
 def test_a_new_label_costs_only_its_own_pictures(data, tmp_path, monkeypatch):
@@ -209,7 +210,9 @@ def test_videos_and_photos_teach_together(data, tmp_path):
     assert report.pictures["still"] == 3
     assert report.pictures["flower"] >= 8
     assert report.pictures["palace"] >= 6 + 8
-    assert "optimistic, as the pictures of flower, still come" in report.manifest.accuracy.method
+    assert (
+        "optimistic, as little or nothing of flower, still comes" in report.manifest.accuracy.method
+    )
     model = library.load(tmp_path / "model")
     assert [model.classify(each).label for each in (FLOWER, PALACE, BLACK)] == [
         "flower",
@@ -227,7 +230,7 @@ def test_record_collects_varied_frames_that_export_keeps_together(tmp_path):
         assert (f"Saved {count} pictures" in result.stdout, result.stderr) == (True, "")
     assert len(list(places.glob("küche/recording-*/*.jpg"))) == 3
     assert (
-        "pictures of blume, küche come"
+        "nothing of blume, küche comes"
         in teach(places, tmp_path / "model").manifest.accuracy.method
     )
     assert "cannot name a folder" in only_message(edgescene("record", "../up", "--sample"), 2)

@@ -35,11 +35,12 @@ KERNELS = ["linear", "rbf", "hik"]
 
 def examples_of(features, labels, files=None):
     files = range(len(labels)) if files is None else files
+    mixing = np.random.default_rng(0).normal(size=(np.shape(features)[1], 672))
     return [
         Example(
             Source(Path(str(file)), str(label)),
             0,
-            FrameFeatures(rows, np.eye(3)[None], 0j, False),
+            FrameFeatures(rows, np.eye(3)[None], 0j, False, np.float32(rows @ mixing)),
             rows[:0],
         )
         for rows, label, file in zip(np.float32(features)[:, None], labels, files, strict=True)
@@ -91,8 +92,8 @@ def test_skl2onnx_converts_a_pipeline(kernel, names):
 
 def test_a_linear_graph_reaches_its_probabilities_in_eight_nodes():
     classifier = train(examples_of(*clusters(40, 8, 2)), SvmConfig(("0", "1"), (8,)), Recipe())
-    kinds = [node.op_type for node in onnx.load_from_string(svm_graph(classifier)).graph.node]
-    kinds = [kind for kind in kinds if kind != "Identity"]
+    graph = onnx.load_from_string(svm_graph(classifier, embeddings_follow=True)).graph
+    kinds = [node.op_type for node in graph.node if node.op_type not in ("Identity", "Slice")]
     assert kinds.index("Softmax") == 7
 
 
@@ -134,12 +135,12 @@ def test_a_rare_label_is_not_drowned():
 def test_folds_keep_copies_and_recordings_together_and_every_label_in_training(seed):
     random = np.random.default_rng(seed)
     originals = np.repeat(np.arange(4), random.integers(2, 9, 4))
-    group = np.repeat(np.arange(len(originals)), random.integers(1, 6, len(originals)))
+    group = np.repeat(np.arange(len(originals)), random.integers(2, 6, len(originals)))
     features, files = random.normal(size=(len(group), 64)), group
     if seed % 2:
         features, files = features[group] + 0.01 * features, None
     folds = stratified_group_folds(examples_of(features, originals[group], files), seed)
-    assert not folds.split_by_time
+    assert not folds.of_one_occasion
     assert len(set(zip(group, folds.of_example, strict=True))) == len(originals)
     for taught, _ in folds.splits():
         assert set(originals[group][taught]) == {0, 1, 2, 3}
@@ -159,7 +160,7 @@ def test_a_single_recording_is_split_by_time():
     folds = stratified_group_folds(
         examples_of(features, [0] * 20 + [1] * 20, ["walk"] * 20 + [*range(20)]), 0
     )
-    assert folds.split_by_time == ["0"]
+    assert folds.of_one_occasion == ["0"]
     blocks = folds.of_example[:20].reshape(5, 4)
     assert sorted(blocks[:, 0]) == [0, 1, 2, 3, 4]
     assert (blocks == blocks[:, :1]).all()

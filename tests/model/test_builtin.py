@@ -13,8 +13,6 @@ from export.builtin import places, synthetic
 from export.builtin.labels import Labels
 from tests.support import FLOWER, PALACE, shared
 
-READ_OUT = BUILTIN.with_name("builtin-siglip.npy")
-
 
 @pytest.fixture(scope="module")
 def labels():
@@ -30,7 +28,7 @@ def answers(model, labels):
 
 def test_it_is_small_and_names_no_machine():
     content = BUILTIN.read_bytes()
-    assert len(content) + READ_OUT.stat().st_size < 8_000_000
+    assert len(content) < 8_000_000
     assert b"site-packages" not in content
 
 
@@ -89,17 +87,3 @@ def test_a_real_camera_gets_its_label_either_way_up(model, clip, label, rotate):
         frames = (Mount(rotate=rotate).apply(frame) for frame in video.samples(5))
         labels = [reading.label for reading in watch(model, frames)]
     assert labels.count(label) > 0.8 * len(labels)
-
-
-def test_the_read_out_puts_pictures_of_one_label_together(model, labels):
-    truths = labels.labelled(places.pictures(shared("data"), "tune")[::3])
-    frames = (Frame.from_rgb(np.asarray(Image.open(path))) for path in truths)
-    features = np.array([model.observer.extract(frame, roll=0).features[0] for frame in frames])
-    read_out = np.load(READ_OUT).astype(np.float32)
-    embeddings = features[:, : len(read_out) - 1] @ read_out[:-1] + read_out[-1]
-    assert embeddings.shape == (len(truths), 768)
-    # SigLIP's own have unit length, and a least-squares estimate falls somewhat short of that.
-    assert 0.75 < np.median(np.linalg.norm(embeddings, axis=1)) < 1
-    distances = np.linalg.norm(embeddings[:, None] - embeddings, axis=2) + 9 * np.eye(len(truths))
-    names = np.array([*truths.values()])
-    assert np.mean(names[distances.argmin(axis=1)] == names) > 0.25  # chance is about 0.04

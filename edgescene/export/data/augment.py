@@ -1,17 +1,19 @@
-"""Rolled and distorted copies of a picture, for the SVM to learn from."""
+"""Copies of a picture in other light and at other angles, for the SVM to learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+import cv2
 import numpy as np
 
 from edgescene.core.arrays import Matrix, Pixels
 from edgescene.core.frame import Frame
 from edgescene.core.homography import MIRROR, crop_view, full_frame_view, levelled, rolled, shape
-from edgescene.export.data import corruptions
+from edgescene.export.data import corruptions, lighting
 from edgescene.normalize.resample import rendered
 
 Random = np.random.Generator
 Copy = tuple[Frame, Matrix]
+Kind = Callable[[Frame, Matrix, int, Random], Copy]
 
 
 def copies_for(pictures: int) -> int:
@@ -19,17 +21,31 @@ def copies_for(pictures: int) -> int:
     return 6 if pictures <= 20 else 3 if pictures <= 100 else 1
 
 
-def augmented(frame: Frame, view: Matrix, size: int, count: int, random: Random) -> Iterator[Copy]:
-    """Yield `count` copies of a view. The kinds take turns, and about half are mirrored."""
-    first = random.integers(len(_KINDS))
+def augmented(
+    frame: Frame, view: Matrix, size: int, count: int, is_fixed: bool, random: Random
+) -> Iterator[Copy]:
+    """Yield `count` copies of a view. The kinds take turns, and about half are mirrored.
+
+    A fixed camera never rolls, and left and right may be what tells its states apart.
+    """
+    kinds = _OF_A_FIXED_VIEW if is_fixed else _KINDS
+    first = random.integers(len(kinds))
     for index in range(count):
-        kind = _KINDS[(first + index) % len(_KINDS)]
-        yield kind(frame, view @ MIRROR if random.random() < 0.5 else view, size, random)
+        seen = view @ MIRROR if random.random() < 0.5 and not is_fixed else view
+        yield kinds[(first + index) % len(kinds)](frame, seen, size, random)
 
 
-def _cropped(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
-    left, top, right, bottom = random.uniform(0, 0.15, 4)
-    return frame, view @ crop_view(left, top, 1 - right, 1 - bottom)
+def _relit(*changes: Callable[[Pixels, Random], Pixels]) -> Kind:
+    """Return a kind of copy that is framed a little differently, and then changed."""
+
+    def copy(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
+        left, top, right, bottom = random.uniform(0, 0.15, 4)
+        pixels = rendered(frame, view @ crop_view(left, top, 1 - right, 1 - bottom), size, size)
+        for change in changes:
+            pixels = change(pixels, random)
+        return _as_copy(pixels)
+
+    return copy
 
 
 def _rolled(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
@@ -44,15 +60,17 @@ def _rolled_and_levelled(frame: Frame, view: Matrix, size: int, random: Random) 
     return camera, all_of_it @ levelled(angle + random.normal(0, 0.1), 1)
 
 
-def _smeared(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
-    """What is left of a picture that was squeezed in one direction and has been stretched back."""
-    pixels = rendered(frame, view, size, size)
-    return _as_copy(corruptions.motion_blur(pixels, random.uniform(0.015, 0.06), random))
+def _smeared(pixels: Pixels, random: Random) -> Pixels:
+    """As by motion, or by being squeezed in one direction and stretched back."""
+    return corruptions.motion_blur(pixels, random.uniform(0.01, 0.06), random)
 
 
-def _noisy(frame: Frame, view: Matrix, size: int, random: Random) -> Copy:
-    pixels = corruptions.dim(rendered(frame, view, size, size), random.uniform(0.4, 1), 14, random)
-    return _as_copy(corruptions.motion_blur(pixels, random.uniform(0, 0.03), random))
+def _noisy(pixels: Pixels, random: Random) -> Pixels:
+    """A small region is enlarged together with its noise, so the grain may be coarse."""
+    side = round(len(pixels) * random.uniform(0.3, 1))
+    small = np.asarray(cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+    noisy = corruptions.dim(small, random.uniform(0.4, 1), random.uniform(0, 14), random)
+    return np.asarray(cv2.resize(noisy, pixels.shape[:2]), np.uint8)
 
 
 def _as_copy(pixels: Pixels) -> Copy:
@@ -60,4 +78,7 @@ def _as_copy(pixels: Pixels) -> Copy:
     return frame, full_frame_view(frame)
 
 
-_KINDS = (_smeared, _rolled, _cropped, _noisy, _rolled_and_levelled, _cropped)
+_GREY, _CAST, _DUSK = _relit(lighting.grey), _relit(lighting.colour_cast), _relit(lighting.night)
+_KINDS = (_GREY, _rolled, _CAST, _relit(_noisy, _smeared), _rolled_and_levelled, _DUSK)
+_INFRARED = _relit(_noisy, lighting.grey)
+_OF_A_FIXED_VIEW = (_INFRARED, _CAST, _GREY, _DUSK, _INFRARED, _relit(_noisy))

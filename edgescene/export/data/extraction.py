@@ -82,6 +82,7 @@ class DatasetFeaturizer(NamedTuple):
         identity: its `repr` changes whenever the extractor would give other features.
         copies: of each frame. If None, a label with few pictures gets more.
         keeps_greys: for descriptors that still lack a codebook.
+        fixed_view: whether the camera never moves, which takes other copies.
     """
 
     extractor: FeatureExtractor
@@ -91,6 +92,7 @@ class DatasetFeaturizer(NamedTuple):
     seed: int = 0
     transform: Transform | None = None
     keeps_greys: bool = False
+    fixed_view: bool = False
 
     def for_scoring(self, transform: Transform | None = None) -> Self:
         """Return a featurizer that makes no copies, and applies `transform` to each frame."""
@@ -144,6 +146,7 @@ class DatasetFeaturizer(NamedTuple):
             self.seed,
             self.transform and self.transform.name,
             self.keeps_greys,
+            self.fixed_view,
             [*map(cache.code_of, functions)],
         )
 
@@ -207,7 +210,7 @@ class DatasetFeaturizer(NamedTuple):
         extracted = extractor.extract(frame)
         if extractor.is_one_network:
             extracted = extracted._replace(embeddings=None)  # they would only repeat the features
-        made = augmented(frame, extracted.views[-1], extractor.size, count, random)
+        made = augmented(frame, extracted.views[-1], extractor.size, count, self.fixed_view, random)
         others = [(copy, view[None]) for copy, view in made]
         copied = np.array([extractor.describe(*other) for other in others], np.float32)
         if self.keeps_greys:

@@ -39,7 +39,9 @@ class Novelty(NamedTuple):
     def fit(cls, examples: Sequence[Example], classes: Indices, labels: int) -> Self:
         """Choose each label's exemplars. Everything is allowed until it is `tuned`."""
         world = builtin_world()
-        directions = world.project(np.array([example.embedding for example in examples]))
+        rows = [*map(_appearances, examples)]
+        directions = world.project(np.concatenate(rows))
+        classes = classes.repeat([*map(len, rows)])
         count = int(np.clip(_ALL_EXEMPLARS // labels, _FEWEST, _MOST))
         count = min(count, np.bincount(classes).max())
         exemplars = np.zeros((labels, count, directions.shape[1]), np.float32)
@@ -81,6 +83,12 @@ class Novelty(NamedTuple):
         # Shrunk towards zero: the other labels' means may be those of single places, far above it.
         means = sums / (counts + _MEAN_PRIOR)
         return self._replace(allowances=(_DEVIATIONS * np.sqrt(variances) - means).clip(0))
+
+
+def _appearances(example: Example) -> Features:
+    """The picture, and its copies if the built-in network's features of those are at hand."""
+    is_builtin = example.extracted.embeddings is None
+    return np.vstack([example.embedding, example.copies]) if is_builtin else example.embeddings[:1]
 
 
 def _farthest_points(directions: Features, count: int) -> list[int]:

@@ -18,6 +18,8 @@ from edgescene.export.svm.trainer import SvmConfig, SvmTrainer, margins
 _CHOICES_OF_C = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-out loss; by eye
 _ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
+# For light that was never taught. On the tuning sets, each still leaves 90% of other places out.
+_LEAST_ALLOWANCE, _LEAST_FOR_A_FIXED_VIEW = 0.05, 0.2
 _ALLOWED_BESIDE_NAMES = 0.5  # of an allowance, since all that it lets in is lost to those labels
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
 # SciPy's wheel has a BLAS of its own, whose idle threads would spin on the cores that NumPy's need.
@@ -55,7 +57,8 @@ def train(examples: Sequence[Example], config: SvmConfig, recipe: Recipe) -> Cla
     splits = _tuning_splits(examples, recipe.seed)
     truths = config.classes(examples)[np.concatenate([split.held_out for split in splits])]
     trainer = SvmTrainer(examples, config)
-    choices = (recipe.c,) if recipe.c else _CHOICES_OF_C
+    # Any C tells the states of one day apart, but a small one learns too little from the copies.
+    choices = (recipe.c,) if recipe.c else _CHOICES_OF_C[2 if config.fixed_view else 0 :]
     c, calibration, scores = _best_c(trainer, splits, truths, choices)
     confusion = np.zeros((len(config.labels),) * 2, np.intp)
     np.add.at(confusion, (truths, scores.argmax(axis=1)), 1)
@@ -78,8 +81,10 @@ def train_novelty(
     ]
     truths = classes[np.concatenate([split.held_out for split in splits])]
     novelty = novelty.tuned(np.vstack(by_split), truths)
-    share = _ALLOWED_BESIDE_NAMES if recipe.labels else 1
-    return novelty._replace(allowances=share * novelty.allowances)
+    if recipe.labels:
+        return novelty._replace(allowances=_ALLOWED_BESIDE_NAMES * novelty.allowances)
+    least = _LEAST_FOR_A_FIXED_VIEW if config.fixed_view else _LEAST_ALLOWANCE
+    return novelty._replace(allowances=novelty.allowances.clip(least))
 
 
 def _tuning_splits(examples: Sequence[Example], seed: int) -> list[Split]:

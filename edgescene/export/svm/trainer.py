@@ -23,12 +23,14 @@ class SvmConfig:
     Attributes:
         widths: of each network's and descriptor's features.
         unfitted_descriptors: whose features are yet to be added, as they need a codebook.
+        fixed_view: whether the labels are states of one view.
     """
 
     labels: tuple[str, ...]
     widths: tuple[int, ...]
     kernel: Kernel = "linear"
     unfitted_descriptors: tuple[str, ...] = ()
+    fixed_view: bool = False
 
     def classes(self, examples: Sequence[Example]) -> Indices:
         """Return each example's position in `labels`."""
