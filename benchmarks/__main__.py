@@ -13,6 +13,8 @@ from benchmarks import (
     geometry,
     kernels,
     live,
+    names,
+    occasions,
     pipeline,
     quantization,
     sizes,
@@ -48,6 +50,8 @@ PARTS = {
     "durations": sizes.durations,
     "labels": sizes.labels,
     "ten-shot": teaching.ten_shot,
+    "occasions": lambda data: occasions.another_occasion(data, arguments.more),
+    "names": lambda data: names.by_name(data, arguments.more),
     "fixed-camera": lambda data: [
         fixed_camera.door(data, arguments.more),
         fixed_camera.real_spaces(arguments.more),

@@ -30,10 +30,11 @@ def require_better_than_chance(
     if by_luck > _LUCK and recall < (1 + chance) / 2:
         mixed = confusion + confusion.T
         np.fill_diagonal(mixed, -1)
-        pair = [labels[at] for at in np.unravel_index(mixed.argmax(), mixed.shape)]
+        first, second = divmod(int(mixed.argmax()), len(labels))
+        cause = _likely_cause(labels[first], labels[second], examples)
         raise InputError(
             f"the model is no better than chance ({recall:.0%} right, where guessing gives"
-            f" {chance:.0%}), so it was not written; {_likely_cause(*pair, examples)}"
+            f" {chance:.0%}), so it was not written; {cause}"
         )
 
 
@@ -48,7 +49,7 @@ def _likely_cause(first: str, second: str, examples: Sequence[Example]) -> str:
     cosines = ones @ others.T
     nearest, both = np.median(cosines.max(axis=1)), f"{first!r} and {second!r}"
     if nearest > _SAME_PICTURE:
-        one, other = np.unravel_index(cosines.argmax(), cosines.shape)
+        one, other = divmod(int(cosines.argmax()), len(others))
         return (
             f"{both} hold the same pictures, such as {ours[one].source.path} and"
             f" {theirs[other].source.path}: keep each under one label"

@@ -57,16 +57,16 @@ def burnt_in_text(picture: Pixels, random: Random) -> Pixels:
     """A clock, a camera's name or a caption."""
     side, letters = len(picture), random.choice([*"0123456789ACDEHILMNORSTaeinorst:-    "], 30)
     text, size = "".join(letters[: random.integers(6, 30)]), side * random.uniform(0.0012, 0.0026)
-    corner = side * random.uniform(0, 0.5), side * random.choice([0.07, 0.8, 0.88, 0.96])
+    x, y = side * random.uniform(0, 0.5), side * random.choice([0.07, 0.8, 0.88, 0.96])
     written, ink = picture.copy(), (255, 255, int(random.choice([0, 255, 255])))
-    cv2.putText(written, text, [*map(int, corner)], cv2.FONT_HERSHEY_SIMPLEX, size, ink)
+    cv2.putText(written, text, (int(x), int(y)), cv2.FONT_HERSHEY_SIMPLEX, size, ink)
     return written
 
 
 def other_sharpness(picture: Pixels, random: Random) -> Pixels:
     """Soften or sharpen, since each data set has a resolution and labels of its own."""
     soft = cv2.GaussianBlur(picture, (0, 0), random.uniform(0.6, 1.3))
-    share = random.choice([1, 1, -0.8, -1.6])
+    share = float(random.choice([1, 1, -0.8, -1.6]))
     return np.asarray(cv2.addWeighted(soft, share, picture, 1 - share, 0), np.uint8)
 
 

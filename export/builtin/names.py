@@ -25,7 +25,7 @@ def all_names(data: Path) -> list[Name]:
     table = tomllib.loads(_TABLE.read_text(encoding="utf-8"))
     conditions = table["conditions"]
     places = read_settings(data / "places365-labels/IO_places365.txt")
-    settings: dict[str, Setting | None] = {**places, **Labels(data).settings} | places
+    settings: dict[str, Setting | None] = {**places, **Labels(data).settings, **places}
     for section, setting in ("indoor", "indoor"), ("outdoor", "outdoor"), ("either", None):
         for name in table[section]:
             settings.setdefault(name, setting)  # type: ignore[arg-type]

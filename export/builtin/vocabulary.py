@@ -27,8 +27,8 @@ def fit_read_out(
     text_axes = ridge.coef_ @ axes * deviations * gains[-_DIMENSIONS:]
     parts = embeddings.mean(0), axes / deviations, sentences.mean(0), text_axes, siglip.mean(0)
     # As they will be stored, so that a phrase gets the same direction later.
-    mean, axes, *text = (part.astype(np.float16).astype(np.float32) for part in parts)
-    read_out = ReadOut(mean, axes, *text, weights=np.empty(0), intercepts=np.empty(0))
+    stored = [part.astype(np.float16).astype(np.float32) for part in parts]
+    read_out = ReadOut._make([*stored, np.empty(0), np.empty(0)])
     priors = [PRIOR_OF_A_CONDITION if each.is_condition else PRIOR_OF_A_PLACE for each in names]
     weights, intercepts = read_out.directions(sentences, np.array(priors))
     return read_out._replace(weights=weights, intercepts=intercepts.astype(np.float16))

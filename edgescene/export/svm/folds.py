@@ -32,7 +32,9 @@ class Folds(NamedTuple):
     def splits(self, enough: int | None = None) -> list[Split]:
         """Return a split for each fold, or the first that together hold out `enough` examples."""
         folds, sizes = np.unique(self.of_example, return_counts=True)
-        needed = folds[sizes.cumsum() - sizes < (enough or sizes.sum())] if len(folds) > 1 else []
+        if len(folds) < 2:
+            return []
+        needed = folds[sizes.cumsum() - sizes < (enough or sizes.sum())]
         masks = [self.of_example == fold for fold in needed]
         return [Split(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
 
@@ -55,7 +57,7 @@ def stratified_group_folds(
                 dealer.cut(in_order_of_time(examples, part))
         dealer.deal([part for part in parts if len(part) <= most], own)
 
-        dates = {date_of(examples[index].source.path) for index in own}
+        dates = {date_of(examples[index].source.path) for index in own.tolist()}
         if len(parts[0]) > most or (len(dates) == 1 and dates != {None}):
             of_one_occasion.append(str(label))
     return Folds(dealer.folds, of_one_occasion)

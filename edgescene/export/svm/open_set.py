@@ -43,7 +43,7 @@ class Novelty(NamedTuple):
         directions = world.project(np.concatenate(rows))
         classes = classes.repeat([*map(len, rows)])
         count = int(np.clip(_ALL_EXEMPLARS // labels, _FEWEST, _MOST))
-        count = min(count, np.bincount(classes).max())
+        count = min(count, int(np.bincount(classes).max()))
         exemplars = np.zeros((labels, count, directions.shape[1]), np.float32)
         for label in np.unique(classes):
             own = directions[classes == label]

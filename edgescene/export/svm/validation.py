@@ -28,7 +28,8 @@ class Answers(NamedTuple):
 
     def hits(self, config: SvmConfig) -> NDArray[np.bool_]:
         """Say for each example whether `classify` would be right, which `unknown` is not."""
-        return (self.probabilities.argmax(axis=1) == config.classes(self.examples)) & ~self.unknown
+        is_best = self.probabilities.argmax(axis=1) == config.classes(self.examples)
+        return np.asarray(is_best & ~self.unknown)
 
 
 def cross_validate(

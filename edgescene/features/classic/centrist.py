@@ -25,7 +25,7 @@ def census_blocks(grey: Pixels) -> Patches:
         grey = np.asarray(cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     # The two codes of a flat patch would outweigh the rest.
     roots = np.sqrt(floats(shares)[:, 1:-1])
-    return Patches(unit(roots - roots.mean(axis=1, keepdims=True)), floats(positions))
+    return Patches(unit(floats(roots - roots.mean(axis=1, keepdims=True))), floats(positions))
 
 
 class SpatialPca(Encoder):
