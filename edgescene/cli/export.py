@@ -7,6 +7,7 @@ import typer
 
 from edgescene.cli import options, teaching
 from edgescene.cli.footer import Footer
+from edgescene.cli.messages import wrong_usage
 from edgescene.errors import needing_extra
 from edgescene.util.escape import for_terminal
 
@@ -23,7 +24,8 @@ def export(
         list[str] | None,
         typer.Option(
             metavar="A,B,C",
-            help="Labels that need no pictures: any phrases, and `builtin` for the built-in ones.",
+            help="Labels that need no pictures: any phrases, and `builtin` for the built-in ones."
+            " If --data is unsorted footage, SigLIP sorts it by them.",
         ),
     ] = None,
     features: teaching.Features = None,
@@ -57,6 +59,8 @@ def export(
         kernel=kernel, normalize=normalize, copies=copies, unknown=unknown, int8=int8, seed=seed,
         video_fps=video_fps, track=track, labels=options.label_choice(labels).labels,
     )  # fmt: skip
+    if int8 is False and "siglip" in recipe.names:
+        wrong_usage("siglip comes only in 8 bits; leave out --no-int8")
     with Footer(delay=1) as footer:
         report = teach(recipe, threads, footer.progress, overwrite)
     _print(report, for_terminal(str(recipe.output)))
@@ -67,13 +71,15 @@ def _print(report: "Report", output: str) -> None:
     if not report.pictures:
         print(f"Wrote {output}, with {len(report.manifest.labels)} labels that need no pictures.")
         return
-    print("pictures  correct  label")
+    print(f"pictures  {'agreed' if report.contact_sheet else 'correct':>7}  label")
     for label, count in report.pictures.items():
         correct = f"{report.recall[label]:.0%}" if label in report.recall else "-"
         print(f"{count:8}  {correct:>7}  {for_terminal(label)}")
     if named := len(report.manifest.labels) - len(report.pictures):
         print(f"{'-':>8}  {'-':>7}  and {named} by name")
     print(f"\nAccuracy: {for_terminal(str(report.manifest.accuracy or 'not measured'))}")
+    if sheet := report.contact_sheet:
+        print(f"The pictures are model-labelled. Check them in {for_terminal(str(sheet))}.")
     if report.int8:
         _print_trial(report.int8)
     checked = f", which matches the fitted model on the {report.checked} pictures checked"

@@ -25,10 +25,10 @@ Features = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME[+NAME]",
-        help="builtin (the default), dinov2-small, places365-resnet18, places365-resnet50,"
-        " timm/NAME, FILE.onnx, or a descriptor: gist, hmax, lbp, lbp-uniform, lbp-hf, plbp,"
-        " centrist, object-bank, or sift, hog, surf, moment or scattering with -spm, -scspm, -llc"
-        " or -fv. Give it again to join several.",
+        help="builtin (the default), siglip, dinov2-small, places365-resnet18,"
+        " places365-resnet50, timm/NAME, FILE.onnx, or a descriptor: gist, hmax, lbp,"
+        " lbp-uniform, lbp-hf, plbp, centrist, object-bank, or sift, hog, surf, moment or"
+        " scattering with -spm, -scspm, -llc or -fv. Give it again to join several.",
     ),
 ]
 Kernel = Annotated[

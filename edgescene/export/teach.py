@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from edgescene.export.chance import require_better_than_chance
 from edgescene.export.data.encoding import Encoding
 from edgescene.export.data.extraction import Example, Progress
 from edgescene.export.named.labels import named_labels, named_model
+from edgescene.export.named.sorting import is_unsorted, sorted_by_siglip
 from edgescene.export.onnx_io.builder import OLDEST_RUNTIME
 from edgescene.export.onnx_io.classifier import one_label_graph
 from edgescene.export.onnx_io.verify import save_checked
@@ -23,7 +25,7 @@ from edgescene.export.svm.validation import cross_validate
 from edgescene.export.training_set import Skipped, TrainingSet, load_training_set, thread_count
 from edgescene.model.archive import BUILTIN, Archive, read_archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
-from edgescene.overwrite import MODEL, Guard
+from edgescene.overwrite import MODEL, REPORT, Guard
 from edgescene.sources.discovery import has_media_name
 from edgescene.util.atomic import replacing
 
@@ -44,6 +46,9 @@ class Report:
     checked: int = 0  # pictures on which the written file matched the fitted model
     skipped: list[InputError] = dataclasses.field(default_factory=list)
     int8: Int8Trial | None = None
+    contact_sheet: Path | None = (
+        None  # of the frames that SigLIP labelled, if the data had no labels
+    )
 
 
 def teach(
@@ -65,7 +70,8 @@ def teach(
     if recipe.output is None:
         raise SettingsError("nothing says where to write the model; give --output FILE")
     output, workers = Path(recipe.output), thread_count(threads)
-    Guard([BUILTIN, *recipe.inputs], overwrite).check(output, MODEL)
+    guard = Guard([BUILTIN, *recipe.inputs], overwrite)
+    guard.check(output, MODEL)
     if has_media_name(output) or output.suffix.lower() in _OTHER_FORMATS:
         raise SettingsError(
             f"{output}: export writes only edgescene's own model files, not {output.suffix}; end"
@@ -73,15 +79,36 @@ def teach(
         )
     with replacing(output) as draft, threadpool_limits(threads):
         if recipe.data is None:
-            archive = named_model(recipe) if recipe.labels else own_labels_model(recipe, progress)
+            archive = (named_model if recipe.labels else own_labels_model)(recipe, progress)
             write_archive(draft, archive)
             return Report(archive.manifest)
-        named = named_labels(recipe) if recipe.labels else None  # first, as it may be refused
-        report = _teach_from_data(Path(recipe.data), draft, recipe, workers, progress)
-        if named is None:
-            return report
-        write_archive(draft, archive := named.joined(read_archive(draft), taught=True))
-        return dataclasses.replace(report, manifest=archive.manifest)
+        if not recipe.labels:
+            return _teach_from_data(Path(recipe.data), draft, recipe, workers, progress)
+        sheet = output.with_name(f"{output.stem}-frames.html") if is_unsorted(recipe) else None
+        if sheet:
+            guard.check(sheet, REPORT)
+        return _teach_with_names(draft, sheet, recipe, workers, progress)
+
+
+def _teach_with_names(
+    draft: Path, sheet: Path | None, recipe: Recipe, threads: int, progress: Progress
+) -> Report:
+    """With a contact `sheet` to write, the data is unsorted."""
+    named, unread = named_labels(recipe), Skipped()  # first, as they may be refused
+    sorting = sheet and sorted_by_siglip(recipe, sheet, threads, unread, progress)
+    with sorting or nullcontext(recipe) as labelled:
+        assert labelled.data
+        report = _teach_from_data(Path(labelled.data), draft, labelled, threads, progress)
+    archive = named.joined(read_archive(draft), taught=True)
+    manifest = archive.manifest
+    if sheet and (accuracy := manifest.accuracy):
+        method = f"agreement with SigLIP, on frames of which it is sure; {accuracy.method}"
+        manifest = dataclasses.replace(
+            manifest, accuracy=dataclasses.replace(accuracy, method=method)
+        )
+    write_archive(draft, dataclasses.replace(archive, manifest=manifest))
+    skipped = [*unread, *report.skipped]
+    return dataclasses.replace(report, manifest=manifest, skipped=skipped, contact_sheet=sheet)
 
 
 def _teach_from_data(

@@ -25,14 +25,17 @@ _MAX_COMPRESSION = 50  # if someone has zipped it again; weights shrink by far l
 
 
 class Graphs(NamedTuple):
-    """One network, and the same in 8 bits for the processors on which that is faster."""
+    """One network, and the same in 8 bits for the processors on which that is faster.
+
+    `float32` is empty if the network comes only in 8 bits.
+    """
 
     float32: bytes
     int8: bytes | None = None
 
     def chosen(self, int8: bool) -> bytes:
-        """Return the 8-bit graph if it is asked for and there is one, or else the float one."""
-        return self.int8 if int8 and self.int8 is not None else self.float32
+        """Return the graph that is asked for, or else the only one."""
+        return self.int8 if self.int8 is not None and (int8 or not self.float32) else self.float32
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,8 @@ def write_archive(path: Path, archive: Archive) -> None:
     """Write a model file, uncompressed: weights hardly shrink, and unpacking takes time."""
     contents = {_MANIFEST: archive.manifest.to_json().encode(), _SVM: archive.svm}
     for names, graphs in zip(_network_members(archive.manifest), archive.networks, strict=True):
-        contents.update(zip(names, filter(None, graphs), strict=True))
+        present = [graph for graph in graphs if graph is not None]
+        contents.update(zip(names, present, strict=True))
     if vocabulary := archive.vocabulary:
         contents |= {_NAMES: vocabulary.names.to_json(), _NAMES_GRAPH: vocabulary.graph}
     for descriptor, arrays in archive.descriptors.items():

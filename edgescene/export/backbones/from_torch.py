@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import onnx
@@ -55,14 +55,12 @@ def converted(
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hide the exporter's warnings, which are for those who write modules."""
-    logger = logging.getLogger("torch.onnx")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logger.setLevel(level)
+    loggers = [*map(logging.getLogger, ("torch.onnx", "onnxscript"))]
+    with ExitStack() as restoring, warnings.catch_warnings(action="ignore"):
+        for logger in loggers:
+            restoring.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+        yield
 
 
 def checked(

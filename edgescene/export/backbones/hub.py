@@ -45,7 +45,9 @@ def graph_of(name: str, frames: Sequence[Frame]) -> bytes:
 
 @contextmanager
 def fetching(name: str) -> Iterator[None]:
-    """Turn a failed download into a `SettingsError`."""
+    """Turn a failed download into a `SettingsError`, and hide remarks on the hub's own files."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         yield
     except (OSError, RuntimeError) as error:

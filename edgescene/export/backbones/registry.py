@@ -28,8 +28,9 @@ from edgescene.util.files import open_file
 
 log = logging.getLogger(__name__)
 
+SIGLIP = "siglip"
 _DINO = [f"dinov2-{size}" for size in ("small", "base", "large")]
-_NAMES = ["builtin", OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
+_NAMES = ["builtin", SIGLIP, OBJECT_BANK, *_DINO, *places365.NAMES, *NAMES]
 
 
 class Backbone(NamedTuple):
@@ -85,7 +86,9 @@ def _check_name(name: str) -> None:
                 f"{name}: only an .onnx file or a Places365 .pth.tar can give features; save your"
                 " network as ONNX"
             )
-        advice = "choose builtin, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
+        advice = (
+            "choose builtin, siglip, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
+        )
         raise SettingsError(
             f"no features are called {name!r}; {f'did you mean {close[0]!r}?' if close else advice}"
         )
@@ -94,6 +97,8 @@ def _check_name(name: str) -> None:
 def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Backbone:
     if name == "builtin":
         return _builtin()
+    if name == SIGLIP:
+        return _siglip()
     if name.endswith(".onnx"):
         return _backbone(Path(name).name, "the user's own file", adapted(Path(name), recipe.onnx))
     if places365.is_named(name):
@@ -111,6 +116,14 @@ def _network(name: str, recipe: Recipe, sources: Sequence[Source]) -> Backbone:
 def _builtin() -> Backbone:
     archive = read_archive(BUILTIN)
     return Backbone(archive.manifest.networks[0], archive.networks[0])
+
+
+def _siglip() -> Backbone:
+    """In 8 bits alone: the float graph is four times as large, and hardly more accurate."""
+    graph = _converted(SIGLIP, lambda: with_torch("siglip").int8_graph())
+    entry = _backbone(SIGLIP, "SigLIP base (Apache-2.0), from huggingface.co", graph).entry
+    entry = dataclasses.replace(entry, has_int8=True, int8_reduced_range=True)
+    return Backbone(entry, Graphs(b"", graph))
 
 
 def _backbone(name: str, origin: str, graph: bytes, crop: float = 1.0) -> Backbone:

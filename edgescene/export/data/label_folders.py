@@ -42,6 +42,12 @@ def read_label_folders(folder: Path, passed_over: PassedOver) -> list[Source]:
     return sources
 
 
+def labelling_entries(folder: Path) -> list[Path]:
+    """Return the subfolders and videos that a person has named, and any Roboflow table."""
+    entries = visible_entries(folder)
+    return [each for each in entries if _is_label(each) or each.name == _ROBOFLOW_TABLE]
+
+
 def _parts_among(entries: list[Path]) -> dict[Path, bool]:
     """The folders that are called train, valid or test, and whether each is held out."""
     named = {each: is_held_out(each.name) for each in entries if os.path.isdir(each)}

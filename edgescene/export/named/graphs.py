@@ -6,8 +6,9 @@ import numpy as np
 import onnx
 from onnx import TensorProto, compose
 
+from edgescene.core.arrays import Features
 from edgescene.export.named.read_out import SLOPE, STEP, Directions, ReadOut
-from edgescene.export.onnx_io.builder import Builder, classifier_model, finished
+from edgescene.export.onnx_io.builder import Builder, classifier_model, finished, rename
 from edgescene.model.vocabulary import PLACES
 
 
@@ -24,10 +25,25 @@ def odds_graph(read_out: ReadOut, directions: Directions, width: int) -> bytes:
     return finished(model)
 
 
-def odds_of(add: Builder, logits: str) -> str:
-    """Turn logits (1, names), which start with Places365's, into odds against all of those."""
-    rivals = add("ReduceLogSumExp", add("Slice", logits, [0], [PLACES], [1]), [1])
-    return add("Exp", add("Sub", logits, rivals))
+def odds_of(add: Builder, logits: str, rivals: int = PLACES) -> str:
+    """Turn logits (1, names) into odds against the first `rivals` of them together."""
+    total = add("ReduceLogSumExp", add("Slice", logits, [0], [rivals], [1]), [1])
+    return add("Exp", add("Sub", logits, total))
+
+
+def group_odds_graph(sentences: Features, rivals: int, groups: Features, width: int) -> bytes:
+    """Return a graph from SigLIP's embedding to each label's odds, and no novelty.
+
+    Args:
+        sentences: their embeddings, as (count, 768). The odds are against the first `rivals`.
+        groups: (count, labels), which is 1 where a sentence belongs to a label.
+    """
+    model, add = classifier_model(width)
+    embedding = add("Slice", add("ReduceMean", "features", [0]), [0], [sentences.shape[1]], [1])
+    logits = add("MatMul", add("LpNormalization", embedding, axis=1), sentences.T)
+    odds = add("MatMul", odds_of(add, logits, rivals), groups)
+    add.outputs(odds=(odds, groups.shape[1]), novelty_score=(add.zero(), 1))
+    return finished(model)
 
 
 def restricted(graph: bytes, columns: Sequence[int], least_share: float) -> bytes:
@@ -42,12 +58,17 @@ def restricted(graph: bytes, columns: Sequence[int], least_share: float) -> byte
 
 
 def cascade(parts: Sequence[tuple[bytes, Sequence[int]]], labels: int, width: int) -> bytes:
-    """Join graphs, each with its labels' places among all. What one finds novel is passed on."""
+    """Join graphs, each with its labels' places among all. What one finds novel is passed on.
+
+    One that takes fewer features than `width` gets the last, which are the built-in network's.
+    """
     model, add = classifier_model(width)
     weighted, novelties, left = [], [], add("Identity", [[1.0]])
     for number, (graph, places) in enumerate(parts):
         part = onnx.load_from_string(graph)
         part = compose.add_prefix(part, f"part{number}.", rename_inputs=False)
+        if (own := part.graph.input[0].type.tensor_type.shape.dim[1].dim_value) < width:
+            rename(part.graph, "features", add("Slice", "features", [-own], [width], [1]))
         model.graph.node.extend(part.graph.node)
         model.graph.initializer.extend(part.graph.initializer)
         domains = {opset.domain for opset in model.opset_import}

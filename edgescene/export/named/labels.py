@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from edgescene.errors import SettingsError
-from edgescene.export.backbones.registry import with_torch
+from edgescene.export.backbones.registry import SIGLIP, networks_for
+from edgescene.export.data.extraction import Progress
 from edgescene.export.named.graphs import cascade, odds_graph, restricted
 from edgescene.export.named.read_out import PRIOR_OF_A_PLACE, Directions, builtin_read_out
-from edgescene.export.named.sentences import sentence_for
+from edgescene.export.named.sentences import embedded, sentence_for
+from edgescene.export.named.zero_shot import WIDTH, zero_shot_graph
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.world import builtin_world
 from edgescene.model.archive import BUILTIN, Archive, read_archive
@@ -38,6 +40,7 @@ class NamedLabels(NamedTuple):
     parts: list[Part]
     settings: dict[str, Setting]
     labels: tuple[str, ...]
+    width: int  # of the features that they take
 
     def joined(self, archive: Archive, taught: bool) -> Archive:
         """Return a model with these labels, which follow its own if those were `taught`."""
@@ -56,14 +59,16 @@ class NamedLabels(NamedTuple):
             classifier="; then ".join(part.description for part in parts),
             accuracy=manifest.accuracy if taught else None,
         )
-        svm = cascade(graphs, len(labels), len(builtin_world().mean))
+        svm = cascade(graphs, len(labels), self.width)
         return dataclasses.replace(archive, manifest=manifest, svm=svm, vocabulary=None)
 
 
 def named_labels(recipe: Recipe) -> NamedLabels:
-    """Make the classifiers. SigLIP's text encoder is fetched only for names that do not ship."""
-    if recipe.names != ["builtin"]:
-        raise SettingsError(f"labels by name need the built-in features, not {recipe.features}")
+    """Make the classifiers. The built-in names need no download, unless they are for SigLIP."""
+    if recipe.names not in (["builtin"], [SIGLIP]):
+        raise SettingsError(
+            f"labels by name need the features builtin or {SIGLIP}, not {recipe.features}"
+        )
     builtin = read_archive(BUILTIN)
     assert builtin.vocabulary and recipe.labels
     names, own = builtin.vocabulary.names, builtin.manifest.labels
@@ -72,6 +77,12 @@ def named_labels(recipe: Recipe) -> NamedLabels:
     trained = [label for label in labels if name_key(label) in columns]
     if len(trained) < len(labels) and BUILTIN_LABELS not in map(name_key, recipe.labels):
         trained = []
+    known = {name: side for name, side in names.settings.items() if side}
+    settings, width = known | builtin.manifest.settings | recipe.settings, len(builtin_world().mean)
+    if recipe.names == [SIGLIP]:
+        graph = zero_shot_graph(labels, trained, names, recipe.unknown)
+        part = Part(labels, graph, "by name, with SigLIP")
+        return NamedLabels([part], settings, labels, WIDTH + width)
 
     parts, least = [], names.least_odds(labels) if recipe.unknown else 0
     if phrases := [label for label in labels if label not in trained]:
@@ -81,22 +92,25 @@ def named_labels(recipe: Recipe) -> NamedLabels:
         chosen = [columns[name_key(label)] for label in trained]
         graph = restricted(builtin.svm, chosen, least_share_of(len(own)))
         parts.append(Part(trained, graph, "the built-in model's SVM"))
-    known = {name: side for name, side in names.settings.items() if side}
-    return NamedLabels(parts, known | builtin.manifest.settings | recipe.settings, labels)
+    return NamedLabels(parts, settings, labels, width)
 
 
-def named_model(recipe: Recipe) -> Archive:
+def named_model(recipe: Recipe, progress: Progress) -> Archive:
     """Return a model of the recipe's `labels`, which needs no pictures."""
     if unused := recipe.changed("kernel", "c", "copies", "seed", "int8", "video_fps", "track"):
         raise SettingsError(f"{unused[0]} has no effect on names; leave it out, or give --data")
+    progress("Preparing the names", 0)
     named, builtin = named_labels(recipe), read_archive(BUILTIN)
     for label in recipe.settings.keys() - {*named.labels}:
         raise SettingsError(
             f"[settings] names {label!r}, which is no label; {nearest(label, named.labels)}"
         )
     mount = recipe.mount.kept() if recipe.mount.region else None
-    manifest = dataclasses.replace(builtin.manifest, normalize=recipe.normalize, mount=mount)
-    return named.joined(dataclasses.replace(builtin, manifest=manifest), taught=False)
+    entries, graphs = zip(*networks_for(recipe, [], progress), strict=True)
+    manifest = dataclasses.replace(
+        builtin.manifest, networks=entries, normalize=recipe.normalize, mount=mount
+    )
+    return named.joined(Archive(manifest, graphs, b""), taught=False)
 
 
 def _by_name(labels: list[str], names: Names, least_odds: float) -> bytes:
@@ -106,7 +120,7 @@ def _by_name(labels: list[str], names: Names, least_odds: float) -> bytes:
         read_out.shipped,
     )
     if new := [label for label in labels if name_key(label) not in rows]:
-        sentences = with_torch("siglip").embed_sentences([*map(sentence_for, new)])
+        sentences = embedded([*map(sentence_for, new)])
         added = read_out.directions(sentences, PRIOR_OF_A_PLACE)
         rows |= {name_key(label): at for at, label in enumerate(new, len(directions.weights))}
         directions = Directions(*map(np.concatenate, zip(directions, added, strict=True)))

@@ -1,0 +1,44 @@
+"""Labels by name for SigLIP itself: a picture's embedding is compared with those of sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edgescene.export.named.graphs import group_odds_graph, restricted
+from edgescene.export.named.sentences import NO_PLACE, embedded, sentence_for
+from edgescene.export.svm.world import builtin_world
+from edgescene.model.vocabulary import PLACES, Names, name_key
+
+WIDTH = 768
+# All were chosen on tuning photographs.
+_TEMPERATURE = 1.0
+# The odds, against all of Places365 and NO_PLACE, below which a frame is `unknown`.
+_LEAST_ODDS, _LEAST_ODDS_OF_ALL_BUILTIN = 0.005, 0.25
+
+
+def zero_shot_graph(
+    labels: Sequence[str], grouped: Sequence[str], names: Names, unknown: bool
+) -> bytes:
+    """Return a classifier for SigLIP's features, followed by the built-in network's.
+
+    Each of the labels that are `grouped` is a built-in one, and sums its Places365 categories.
+    """
+    groups = {name_key(label): group for label, group in names.groups.items()}
+    apart = {name_key(label) for label in labels if label not in grouped}
+    conditions = {*map(name_key, names.conditions)}
+    asked = []
+    for label in labels:
+        group = groups[name_key(label)] if label in grouped else []
+        own = (
+            f"a photo, {name_key(label)}." if name_key(label) in conditions else sentence_for(label)
+        )
+        asked.append([sentence_for(each) for each in group if name_key(each) not in apart] or [own])
+
+    rivals = [*dict.fromkeys([*map(sentence_for, [*names.settings][:PLACES]), *NO_PLACE])]
+    sentences = [*dict.fromkeys([*rivals, *(each for own in asked for each in own)])]
+    members = np.array([[each in own for own in asked] for each in sentences], np.float32)
+    width = WIDTH + len(builtin_world().mean)
+    graph = group_odds_graph(embedded(sentences) / _TEMPERATURE, len(rivals), members, width)
+    least = _LEAST_ODDS_OF_ALL_BUILTIN if len(grouped) == len(groups) else _LEAST_ODDS
+    # A condition, such as night, holds in any place or in none.
+    return restricted(graph, range(len(labels)), least if unknown and not apart & conditions else 0)
