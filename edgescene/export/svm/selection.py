@@ -20,7 +20,6 @@ _WORTHWHILE = 0.98  # a larger C must leave no more than this share of the held-
 _ENOUGH_HELD_OUT = 500  # pictures; a large set needs only one of its folds
 # For light that was never taught. On the tuning sets, each still leaves 90% of other places out.
 _LEAST_ALLOWANCE, _LEAST_FOR_A_FIXED_VIEW = 0.05, 0.2
-_ALLOWED_BESIDE_NAMES = 0.5  # of an allowance, since all that it lets in is lost to those labels
 _KERNEL_NAMES = {"linear": "linear", "rbf": "RBF", "hik": "histogram-intersection"}
 # SciPy's wheel has a BLAS of its own, whose idle threads would spin on the cores that NumPy's need.
 _LOADED = ThreadpoolController()
@@ -72,7 +71,9 @@ def train_novelty(
     """Fit the detector of untaught scenes, with each label's allowance from held-out pictures."""
     classes, labels = config.classes(examples), len(config.labels)
     novelty = Novelty.fit(examples, classes, labels)
-    if not (recipe.unknown or recipe.labels):
+    if recipe.labels:  # all that an allowance lets in would be lost to the named labels
+        return novelty._replace(allowances=np.zeros(labels))
+    if not recipe.unknown:
         return novelty
     splits = splits or _tuning_splits(examples, recipe.seed)
     by_split = [
@@ -81,8 +82,6 @@ def train_novelty(
     ]
     truths = classes[np.concatenate([split.held_out for split in splits])]
     novelty = novelty.tuned(np.vstack(by_split), truths)
-    if recipe.labels:
-        return novelty._replace(allowances=_ALLOWED_BESIDE_NAMES * novelty.allowances)
     least = _LEAST_FOR_A_FIXED_VIEW if config.fixed_view else _LEAST_ALLOWANCE
     return novelty._replace(allowances=novelty.allowances.clip(least))
 
