@@ -6,6 +6,7 @@
 #pragma once
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plane.h"
 
@@ -105,10 +106,10 @@ WIDE_VECTORS static void to_levels(float *restrict out, ptrdiff_t step,
     for (int x = 0; x < count; x++) out[x * step] = sums[x] * (1.0f / ROW_ONE);
 }
 
-/* Resize the box {left, top, right, bottom}, which lies inside the plane, into `wide` x `tall`
+/* Average the box {left, top, right, bottom}, which lies inside the plane, into `wide` x `tall`
  * floats for each channel: one for single bytes, else three. Returns -1 if out of memory. */
-static int resize_plane(plane_t plane, const double *box, int transpose, float **outs, int wide,
-                        int tall)
+static int average_plane(plane_t plane, const double *box, int transpose, float **outs, int wide,
+                         int tall)
 {
     int size = transpose ? tall : wide, line_count = transpose ? wide : tall;
     int channels = plane.step == 1 ? 1 : 3, status = -1;
@@ -138,5 +139,35 @@ static int resize_plane(plane_t plane, const double *box, int transpose, float *
         status = 0;
     }
     free(lines), free(across.first), free(across.weights), free(down.first), free(down.weights);
+    return status;
+}
+
+/* Averaging every pixel of a huge photograph costs several times what the network does. So beyond
+ * the size of 4K video, a grid of its pixels stands in for it. */
+#define GRID 480
+#define LEAST_SPACING 5
+#define LEAST_SAMPLES 3 /* along each side of an output pixel */
+
+/* The same, but for a grid of the box's pixels if it has far more than the output needs. */
+static int resize_plane(plane_t plane, const double *box, int transpose, float **outs, int wide,
+                        int tall)
+{
+    double across = (box[2] - box[0]) / GRID, down = (box[3] - box[1]) / GRID;
+    if (fmin(fabs(across), fabs(down)) < LEAST_SPACING || larger(wide, tall) * LEAST_SAMPLES > GRID)
+        return average_plane(plane, box, transpose, outs, wide, tall);
+    int step = smaller(plane.step, 3), offsets[GRID];
+    uint8_t *samples = malloc(GRID * GRID * step + 1), *next = samples;
+    if (!samples) return -1;
+    for (int x = 0; x < GRID; x++) offsets[x] = (int)(box[0] + (x + 0.5) * across) * plane.step;
+    for (int y = 0; y < GRID; y++) {
+        const uint8_t *row = plane.data + (int)(box[1] + (y + 0.5) * down) * plane.stride;
+        /* No sample is among a row's last two pixels, so four bytes may be read. */
+        for (int x = 0; x < GRID; x++, next += step)
+            if (step == 1) *next = row[offsets[x]];
+            else memcpy(next, row + offsets[x], 4);
+    }
+    plane_t grid = {samples, GRID * step, GRID, GRID, step};
+    int status = average_plane(grid, (double[]){0, 0, GRID, GRID}, transpose, outs, wide, tall);
+    free(samples);
     return status;
 }

@@ -21,8 +21,8 @@ def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
     """Fill `out`, of shape (3, height, width), with one view of the frame as RGB from 0 to 255.
 
     A view is the 3x3 matrix that takes the unit square to the stored frame, where pixel (x, y)
-    covers x to x + 1 and y to y + 1. Shrinking averages over areas, and whatever lies outside the
-    frame is black.
+    covers x to x + 1 and y to y + 1. Shrinking averages over areas, or from 2,400 pixels a side
+    over a grid of samples. Whatever lies outside the frame is black.
 
     >>> frame = Frame.from_rgb(np.uint8([[0, 100, 200, 240]]))
     >>> resample(frame, full_frame_view(frame), np.empty((3, 1, 2), np.float32))[0].round().tolist()

@@ -135,3 +135,14 @@ def test_the_result_need_not_be_square(view):
         seen(frame, full_frame_view(frame) @ view, 180), (60, 20), interpolation=cv2.INTER_AREA
     )
     assert gap(oblong.transpose(1, 2, 0), expected) < 1
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_grid_of_a_huge_picture_stands_in_for_all_of_it(channels, turns):
+    huge = cv2.resize(PALACE, (3100, 2500))
+    huge = np.dstack([huge, huge])[..., :channels].copy()
+    frame = Frame.from_rgb(huge if channels > 1 else huge[..., 0])
+    picture = seen(frame, full_frame_view(frame) @ np.linalg.matrix_power(QUARTER_TURN, turns))
+    expected = np.atleast_3d(shrunk(huge))[..., :3]
+    assert min(gap(picture, np.rot90(expected, way * turns)) for way in (1, -1)) < 1
