@@ -134,6 +134,10 @@ def _teach_from_data(
 
     trial = try_int8(training_set, recipe, threads, skipped, progress) if recipe.int8 else None
     versions = [examples, trial.examples] if trial else [examples]
+    # Choosing C again in each fold would take five times as long, and hardly move the figure.
+    config = dataclasses.replace(
+        config, tuned=(classifier.svm[-1].C, classifier.svm[-1].calibration)
+    )
     answers = cross_validate(
         examples, versions, config, recipe, threads, progress, _ENOUGH_TO_SCORE
     )

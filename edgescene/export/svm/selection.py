@@ -54,14 +54,15 @@ def describe_svm(svm: Pipeline) -> str:
 def train(examples: Sequence[Example], config: SvmConfig, recipe: Recipe) -> Classifier:
     """Tune a classifier by cross-validation, and fit it to all the examples."""
     splits = _tuning_splits(examples, recipe.seed)
+    trainer, novelty = SvmTrainer(examples, config), train_novelty(examples, config, recipe, splits)
+    confusion = np.zeros((len(config.labels),) * 2, np.intp)
+    if config.tuned:
+        return Classifier(trainer.fit(*config.tuned), novelty, confusion)
     truths = config.classes(examples)[np.concatenate([split.held_out for split in splits])]
-    trainer = SvmTrainer(examples, config)
     # Any C tells the states of one day apart, but a small one learns too little from the copies.
     choices = (recipe.c,) if recipe.c else _CHOICES_OF_C[2 if config.fixed_view else 0 :]
     c, calibration, scores = _best_c(trainer, splits, truths, choices)
-    confusion = np.zeros((len(config.labels),) * 2, np.intp)
     np.add.at(confusion, (truths, scores.argmax(axis=1)), 1)
-    novelty = train_novelty(examples, config, recipe, splits)
     return Classifier(trainer.fit(c, calibration), novelty, confusion)
 
 

@@ -18,12 +18,13 @@ from edgescene.export.svm.scaler import BlockScaler
 
 @dataclass(frozen=True)
 class SvmConfig:
-    """What is decided before any picture is seen.
+    """What is decided before a classifier is trained.
 
     Attributes:
         widths: of each network's and descriptor's features.
         unfitted_descriptors: whose features are yet to be added, as they need a codebook.
         fixed_view: whether the labels are states of one view.
+        tuned: C and the calibration, if they are not to be chosen again.
     """
 
     labels: tuple[str, ...]
@@ -31,6 +32,7 @@ class SvmConfig:
     kernel: Kernel = "linear"
     unfitted_descriptors: tuple[str, ...] = ()
     fixed_view: bool = False
+    tuned: tuple[float, Calibration] | None = None
 
     def classes(self, examples: Sequence[Example]) -> Indices:
         """Return each example's position in `labels`."""
