@@ -1,9 +1,10 @@
 """The `evaluate` command: measure a model or a recipe on labelled pictures."""
 
 import json
+import logging
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,8 +13,13 @@ from edgescene.cli.footer import Footer
 from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.errors import needing_extra
 from edgescene.overwrite import REPORT, Guard
+from edgescene.sources.discovery import PassedOver
 from edgescene.util.atomic import replacing
 from edgescene.util.escape import for_terminal
+from edgescene.util.messages import recorded_messages
+
+if TYPE_CHECKING:
+    from edgescene.evaluate.evaluation import Evaluation
 
 
 def evaluate(
@@ -50,9 +56,7 @@ def evaluate(
     with needing_extra("evaluate", "export"):
         from edgescene.evaluate.distortions import distortion
         from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
-
-        if report:
-            from edgescene.evaluate.report import html_report  # matplotlib is slow to load
+        from edgescene.evaluate.report import html_report
 
     if model_file and (features or kernel or copies is not None):
         wrong_usage("--model is scored as it is, so it takes no --features, --kernel or --copies")
@@ -82,31 +86,41 @@ def evaluate(
     with ExitStack() as stack:
         draft = report and stack.enter_context(replacing(report))
         progress = stack.enter_context(Footer(delay=1)).progress
+        messages = stack.enter_context(recorded_messages(logging.INFO))
         if model_file:
             path = None if model_file == Path("builtin") else model_file
             results = evaluate_model(path, recipe, kinds, normalize, threads, progress)
         else:
             results = evaluate_recipe(recipe, kinds, threads, progress)
         if draft:
-            draft.write_text(html_report(*results), "utf-8", "backslashreplace")
+            notes = [record.getMessage() for record in filter(_tells_of_a_loss, messages)]
+            draft.write_text(html_report(*results, notes=notes), "utf-8", "backslashreplace")
     for result in results:
         if format == "json":
             print(json.dumps(result.summary(), ensure_ascii=False))
         else:
             print("" if result is results[0] else "\n", end="")
-            _print(result.summary())
+            _print(result)
     raise typer.Exit(bool(results[0].skipped))
 
 
-def _print(summary: dict[str, Any]) -> None:
-    from edgescene.evaluate.wording import headline, overall_rows, percent
+def _tells_of_a_loss(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING or isinstance(record.args, PassedOver)
 
-    print("pictures  precision   recall        F      AUC  label")
-    for label, row in summary["by_label"].items():
-        cells = "".join(
-            f"{percent(row[name]):>9}" for name in ("precision", "recall", "f_measure", "auc")
-        )
-        print(f"{row['pictures']:8}  {cells}  {for_terminal(label)}")
-    print(f"\n{for_terminal(headline(summary))}")
+
+def _print(result: "Evaluation") -> None:
+    from edgescene.evaluate.wording import LEADING_PAIRS, advice, headline, overall_rows, percent
+
+    summary = result.summary()
+    print(for_terminal(headline(summary)))
     for name, value in overall_rows(summary).items():
         print(f"  {name:32}{for_terminal(value)}")
+    print("\npictures      right   unknown precision    recall         F       AUC  label")
+    columns = "reported_accuracy", "rejected", "precision", "recall", "f_measure", "auc"
+    for label, row in summary["by_label"].items():
+        cells = "".join(f"{percent(row[name]):>10}" for name in columns)
+        print(f"{row['pictures']:8} {cells}  {for_terminal(label)}")
+    for number, pair in enumerate(result.confusions()[:LEADING_PAIRS]):
+        print("" if number else "\nMost confused\n", end="")
+        names = for_terminal(f"{pair.label} as {pair.answer}")
+        print(f"  {names}, {len(pair.mistakes)} of {pair.pictures}. {advice(pair, summary)}")

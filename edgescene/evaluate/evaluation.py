@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +17,7 @@ from edgescene.core.arrays import Indices
 from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import distortion
+from edgescene.evaluate.mistakes import Confusion, confusions_of
 from edgescene.export.data.dataset import Source, announce, read_dataset
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress, Transform
 from edgescene.export.data.label_names import label_key
@@ -48,15 +50,36 @@ class Evaluation:
         """The share of pictures whose most probable known label is right."""
         return float(np.mean(self.answers.probabilities.argmax(axis=1) == self.classes))
 
+    @property
+    def is_right(self) -> NDArray[np.bool_]:
+        """Whether `classify` would give each picture its label, and not another or `unknown`."""
+        best = self.answers.probabilities.argmax(axis=1)
+        return np.asarray((best == self.classes) & ~self.answers.unknown)
+
+    @property
+    def reported_accuracy(self) -> float:
+        """The share of pictures for which `classify` would give the right label."""
+        return float(self.is_right.mean())
+
+    def confusions(self) -> list[Confusion]:
+        """Return the mistakes by label and answer, with the commonest pair first."""
+        return confusions_of(self.answers, self.classes, self.labels)
+
     def summary(self) -> dict[str, Any]:
         """Return all metrics, as `evaluate --format json` prints them."""
         scored = self.classes, self.answers.probabilities
         labels, predicted = metrics.by_label(*scored), self.answers.probabilities.argmax(axis=1)
         confusion = confusion_matrix(self.classes, predicted, labels=range(len(self.labels)))
         untaught = [is_unknown for answers in self.untaught.values() for is_unknown in answers]
+        is_right, folds, confusions = self.is_right, self.answers.folds, self.confusions()
+        for at, row in labels.items():
+            row["reported_accuracy"] = float(is_right[self.classes == at].mean())
+            row["rejected"] = float(self.answers.unknown[self.classes == at].mean())
+        reported_std = metrics.std([is_right[folds == at].mean() for at in np.unique(folds)])
         return {
+            "reported_accuracy": self.reported_accuracy,
             **metrics.overall(*scored),
-            "spread": metrics.std_over_folds(*scored, self.answers.folds),
+            "spread": {"reported_accuracy": reported_std, **metrics.std_over_folds(*scored, folds)},
             "calibration_error": metrics.calibration_error(*scored),
             "taught_rejected": float(self.answers.unknown.mean()),
             "untaught_rejected": float(np.mean(untaught)) if untaught else None,
@@ -69,6 +92,9 @@ class Evaluation:
             "by_label": {self.labels[at]: row for at, row in labels.items()},
             "labels": self.labels,
             "confusion": confusion.tolist(),
+            "confused_pairs": [pair.record() for pair in confusions],
+            "mistakes": [mistake.record() for pair in confusions for mistake in pair.mistakes],
+            "skipped": [*map(str, self.skipped)],
         }
 
 

@@ -40,11 +40,12 @@ def std_over_folds(
 ) -> dict[str, float | None]:
     """Return the standard deviation of each of `overall`'s metrics."""
     parts = [overall(classes[folds == at], probabilities[folds == at]) for at in np.unique(folds)]
-    stds = {}
-    for name in NAMES:
-        values = [value for part in parts if (value := part[name]) is not None]
-        stds[name] = float(np.std(values, ddof=1)) if len(values) > 1 else None
-    return stds
+    return {name: std([v for part in parts if (v := part[name]) is not None]) for name in NAMES}
+
+
+def std(values: list[float]) -> float | None:
+    """Return the standard deviation of a sample, which one value does not have."""
+    return float(np.std(values, ddof=1)) if len(values) > 1 else None
 
 
 def reliability(classes: Indices, probabilities: Scores) -> tuple[Indices, Scores, Scores]:

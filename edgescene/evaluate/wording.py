@@ -2,8 +2,13 @@
 
 from typing import Any
 
+from edgescene.evaluate.mistakes import Confusion
+from edgescene.model.prediction import UNKNOWN
+
+LEADING_PAIRS = 5  # of confused labels, which get advice
 _TITLES = {
-    "accuracy": "Accuracy",
+    "reported_accuracy": "Accuracy",
+    "accuracy": "Accuracy without unknown",
     "precision": "Precision",
     "recall": "Recall",
     "f_measure": "F-measure",
@@ -20,6 +25,28 @@ def headline(summary: dict[str, Any]) -> str:
     """Say what was scored, on how many pictures, and how."""
     distorted = f", distorted ({summary['distortion']})" if summary["distortion"] else ""
     return f"{summary['subject']}: {summary['pictures']} pictures{distorted}; {summary['method']}"
+
+
+def advice(confusion: Confusion, summary: dict[str, Any]) -> str:
+    """Say what is most likely to help against these mistakes."""
+    label, answer, pictures, mistakes = confusion
+    counts = {(row["label"], row["answer"]): row["mistakes"] for row in summary["confused_pairs"]}
+    the_other_way = counts.get((answer, label), 0)
+    if answer == UNKNOWN:
+        return (
+            "These are unlike anything that the model was taught. Teach it pictures like them,"
+            " from other days and in other light."
+        )
+    if the_other_way > 1 and 2 * the_other_way >= len(mistakes):
+        return (
+            f"It also happens the other way, {the_other_way} times. Merge the two labels if you"
+            " need not tell them apart, or else teach pictures that show the difference."
+        )
+    if all(mistake.confidence > 0.9 for mistake in mistakes) and 4 * len(mistakes) <= pictures:
+        return "The model is sure of these few. Check that they have the right label."
+    if (others := summary["by_label"].get(answer, {}).get("pictures", 0)) >= 2 * pictures:
+        return f"The first label has {pictures} pictures and the second {others}. Add to the first."
+    return "Teach more pictures of the first label that look like these."
 
 
 def overall_rows(summary: dict[str, Any]) -> dict[str, str]:

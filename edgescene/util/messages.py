@@ -8,10 +8,10 @@ from logging.handlers import BufferingHandler
 
 
 @contextmanager
-def recorded_messages() -> Iterator[list[logging.LogRecord]]:
-    """Yield a list that receives the library's warnings and errors until the block ends."""
+def recorded_messages(level: int = logging.WARNING) -> Iterator[list[logging.LogRecord]]:
+    """Yield a list that receives the library's messages, from `level` up, until the block ends."""
     logger, handler = logging.getLogger("edgescene"), BufferingHandler(sys.maxsize)
-    handler.setLevel(logging.WARNING)
+    handler.setLevel(level)
     logger.addHandler(handler)
     try:
         yield handler.buffer
