@@ -18,7 +18,7 @@ from edgescene.errors import InputError, SettingsError
 from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import distortion
 from edgescene.evaluate.mistakes import Confusion, confusions_of
-from edgescene.export.data.dataset import Source, announce, read_dataset
+from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress, Transform
 from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
@@ -53,8 +53,7 @@ class Evaluation:
     @property
     def is_right(self) -> NDArray[np.bool_]:
         """Whether `classify` would give each picture its label, and not another or `unknown`."""
-        best = self.answers.probabilities.argmax(axis=1)
-        return np.asarray((best == self.classes) & ~self.answers.unknown)
+        return self.answers.match(self.classes)
 
     @property
     def reported_accuracy(self) -> float:
@@ -115,6 +114,7 @@ def evaluate_recipe(
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
     training_set = load_training_set(data, recipe, workers, skipped, progress)
     _, featurizer, examples, config, (recipe, *_) = training_set
+    require_two_labels(data, len(config.labels))  # `export` takes one, beside labels by name
     scored = _scored(list(dict.fromkeys(example.source for example in examples)))
     featurizers, versions = [featurizer.for_scoring(transform) for transform in transforms], []
     is_scored = set(scored)
@@ -130,6 +130,7 @@ def evaluate_recipe(
     subject = f"{recipe.features} with the {config.kernel} kernel, normalize {recipe.normalize}"
     with threadpool_limits(threads):
         results = cross_validate(examples, versions, config, recipe, workers, progress)
+    results = [answers._replace(method=training_set.method_of(answers)) for answers in results]
     return [
         Evaluation(subject, config.labels, answers, config.classes(answers.examples), used, skipped)
         for used, answers in zip(featurizers, results, strict=True)

@@ -50,7 +50,7 @@ class Confusion(NamedTuple):
 def confusions_of(answers: Answers, classes: Indices, labels: Sequence[str]) -> list[Confusion]:
     """Return all the mistakes, with the pair of label and answer that has the most first."""
     best, confidence = answers.probabilities.argmax(axis=1), answers.probabilities.max(axis=1)
-    wrong = np.flatnonzero((best != classes) | answers.unknown)
+    wrong = np.flatnonzero(~answers.match(classes))
     pairs: defaultdict[tuple[int, str], list[Mistake]] = defaultdict(list)
     for at in wrong[np.argsort(-confidence[wrong], kind="stable")]:
         label, best_label = labels[classes[at]], labels[best[at]]

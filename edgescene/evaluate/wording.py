@@ -8,7 +8,7 @@ from edgescene.model.prediction import UNKNOWN
 LEADING_PAIRS = 5  # of confused labels, which get advice
 _TITLES = {
     "reported_accuracy": "Accuracy",
-    "accuracy": "Accuracy without unknown",
+    "accuracy": "Best known label is right",
     "precision": "Precision",
     "recall": "Recall",
     "f_measure": "F-measure",
@@ -46,7 +46,7 @@ def advice(confusion: Confusion, summary: dict[str, Any]) -> str:
         return "The model is sure of these few. Check that they have the right label."
     if (others := summary["by_label"].get(answer, {}).get("pictures", 0)) >= 2 * pictures:
         return f"The first label has {pictures} pictures and the second {others}. Add to the first."
-    return "Teach more pictures of the first label that look like these."
+    return "Teach more pictures of the first label, like those that were mistaken."
 
 
 def overall_rows(summary: dict[str, Any]) -> dict[str, str]:

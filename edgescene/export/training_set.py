@@ -16,6 +16,7 @@ from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progres
 from edgescene.export.fixed_view.survey import Survey, survey
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.trainer import SvmConfig
+from edgescene.export.svm.validation import Answers
 from edgescene.features.descriptors import FIXED, LEARNT
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import NetworkEntry, is_reserved
@@ -46,6 +47,15 @@ class TrainingSet(NamedTuple):
     examples: list[Example]
     config: SvmConfig
     survey: Survey
+
+    def method_of(self, answers: Answers) -> str:
+        """Say how these answers were obtained, with all that makes them look too good."""
+        method = answers.method
+        if self.survey.found and not answers.examples[0].source.held_out:
+            method += "; the region was chosen on the same pictures"
+        if self.survey.recipe.labels:
+            method += "; of the taught labels alone"
+        return method
 
 
 def thread_count(threads: int | None) -> int:

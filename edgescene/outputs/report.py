@@ -109,7 +109,7 @@ def _url(path: Path, output: Path | None) -> str:
 
 
 def _labels(cards: list[_Card]) -> dict[str, _Label]:
-    """The commonest come first, by their share of the pictures plus that of the time."""
+    """The commonest first, by their share of the pictures plus that of the time; `unknown` last."""
     labels: defaultdict[str, _Label] = defaultdict(_Label)
     for card in cards:
         label = labels[card.scene.label]
@@ -121,7 +121,8 @@ def _labels(cards: list[_Card]) -> dict[str, _Label]:
     pictures = sum(label.pictures for label in labels.values()) or 1
     seconds = sum(label.seconds for label in labels.values()) or 1
     ranked = sorted(
-        labels.items(), key=lambda item: -item[1].pictures / pictures - item[1].seconds / seconds
+        labels.items(),
+        key=lambda at: (at[0] == UNKNOWN, -at[1].pictures / pictures - at[1].seconds / seconds),
     )
     for number, (name, label) in enumerate(ranked):
         label.number = number

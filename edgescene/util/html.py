@@ -43,7 +43,7 @@ def _data_url(content: bytes, media_type: str) -> str:
 
 def _isolated(text: str) -> str:
     """Arabic or Hebrew would otherwise change places with the words and numbers beside it."""
-    escaped = html.escape(for_terminal(text))
+    escaped = re.sub(r"(?<=[_/])", "<wbr>", html.escape(for_terminal(text)))  # to break lines at
     return escaped if text.isascii() else f"<bdi>{escaped}</bdi>"
 
 

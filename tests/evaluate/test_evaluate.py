@@ -3,17 +3,19 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn import metrics as sklearn_metrics
 
+from edgescene import load
 from edgescene.core.frame import Frame
 from edgescene.errors import InputError
 from edgescene.evaluate import metrics
 from edgescene.evaluate.distortions import DISTORTIONS
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
 from edgescene.export.recipe import Recipe
+from tests.fixed_camera import door_pictures, write_pictures
+from tests.reports import HOSTILE
 from tests.support import PALACE, edgescene, gap, only_message, seen, small, teach, write_dataset
-
-HOSTILE = '<img src=x onerror="alert(1)">'
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +68,39 @@ def test_cross_validation_as_json_with_a_report(data, tmp_path):
     assert summary["accuracy"] == pytest.approx(17 / 18)
     assert summary["confusion"] == [[6, 0, 0], [0, 6, 1], [0, 0, 5]]
     assert summary["spread"]["accuracy"] > 0
+    assert next(iter(summary)) == "reported_accuracy"
+    assert summary["reported_accuracy"] == pytest.approx(1 - len(summary["mistakes"]) / 18)
+    (mistake,) = (each for each in summary["mistakes"] if each["best_label"] != each["label"])
+    assert (mistake["source"], mistake["best_label"]) == (str(data / "palace/5.jpg"), "palace")
     page = Page((tmp_path / "r.html").read_text("utf-8"))
-    assert HOSTILE in page.texts
-    assert page.texts.count("Accuracy 94.4%") == 2
-    assert "flower|6|1|palace|5|" in "|".join(filter(str.strip, page.texts))
-    assert [each[:15] for each in page.sources] == ["data:image/svg+"] * 2 + ["data:image/jpeg"]
+    assert HOSTILE in page.texts and mistake["source"] in "".join(page.texts)
+    assert page.texts.count(f"Accuracy {summary['reported_accuracy']:.1%}") == 2
+    assert all(each.startswith(("data:", "#")) for each in page.sources)
+
+
+def test_it_leads_with_what_classify_gives(tmp_path):
+    teach(write_dataset(tmp_path / "data", ["a", "b"], 6), tmp_path / "model")
+    write_dataset(tmp_path / "later", ["a", "b", "elsewhere"], 4)
+    for file in (tmp_path / "later/elsewhere").iterdir():
+        file.rename(tmp_path / "later" / "ab"[int(file.stem) % 2] / f"other{file.name}")
+    (result,) = evaluate_model(tmp_path / "model", Recipe(tmp_path / "later"))
+    model, files = load(tmp_path / "model"), (tmp_path / "later").glob("*/*")
+    hits = [model.classify(file).label == file.parent.name for file in files]
+    assert result.reported_accuracy == np.mean(hits) < result.accuracy
+
+
+def test_a_blank_picture_counts_as_unknown_in_cross_validation(tmp_path):
+    Image.new("RGB", (64, 64)).save(write_dataset(tmp_path, ["a", "b"], 5) / "b/dark.jpg")
+    (result,) = evaluate_recipe(Recipe(tmp_path, copies=0, unknown=False))
+    assert [(each["source"], each["answer"]) for each in result.summary()["mistakes"]] == [
+        (str(tmp_path / "b/dark.jpg"), "unknown")
+    ]
+
+
+def test_it_says_when_the_region_comes_from_the_scored_pictures(tmp_path):
+    write_pictures(tmp_path, door_pictures(np.random.default_rng(0)))
+    (result,) = evaluate_recipe(Recipe(tmp_path, copies=0))
+    assert result.answers.method.endswith("the region was chosen on the same pictures")
 
 
 def test_a_model_file_is_scored_and_other_labels_count_as_untaught(data, tmp_path):

@@ -7,6 +7,12 @@ import numpy as np
 import pytest
 import webvtt
 
+from edgescene import Mount
+from edgescene.batch.classifying import Batch
+from edgescene.batch.inputs import inputs_of
+from edgescene.batch.options import Options
+from edgescene.model.archive import BUILTIN
+from edgescene.model.label_choice import ALL_LABELS
 from tests.support import (
     FLOWER,
     PALACE,
@@ -70,15 +76,16 @@ def test_chapters(clip, odd_model, tmp_path):
     assert chapters == [(0, 3000, ODD[0]), (3000, 6000, ODD[1])]
 
 
-def test_the_report_in_a_browser(clip, photo, odd_model, tmp_path, page):
-    shutil.copy(clip, tmp_path / "<img src=x onerror=alert(1)>.mp4")
-    edgescene("classify", ".", "--model", odd_model, "--output", "report.html", cwd=tmp_path)
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("h2").first.inner_text() == "<img src=x onerror=alert(1)>.mp4"
-    assert page.locator(".bar a").all_inner_texts() == ODD
-    assert page.evaluate("[...document.images].map(each => each.naturalWidth)") == [256] * 3
-    first, second = (each.bounding_box() for each in page.locator(".bar a").all())
-    assert first["width"] == pytest.approx(second["x"] - first["x"], abs=1)
+def test_only_a_deleted_picture_lacks_its_thumbnail(photo, tmp_path):
+    gone, report = shutil.copy(photo, tmp_path / "gone.jpg"), tmp_path / "report.html"
+    options = Options._make([None] * len(Options._fields))._replace(
+        model_file=BUILTIN, mount=Mount(), choice=ALL_LABELS, output=report, threads=1
+    )
+    with inputs_of([gone, photo]) as inputs:
+        Batch(inputs, options).run(lambda _, share: share == 1 and gone.unlink(True), print)
+    cards = report.read_text().split('class="card"')
+    assert ["data:image/jpeg" in card for card in cards] == [False, False, True]
+    assert "lacks a thumbnail" in cards[0]
 
 
 def test_only_and_split_cut_exactly_and_keep_the_sound(clip, tmp_path, taught):

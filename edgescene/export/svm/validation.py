@@ -1,5 +1,6 @@
 """Cross-validation. Codebooks, scaling, C and calibration are all fitted inside the fold."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,8 +29,18 @@ class Answers(NamedTuple):
 
     def hits(self, config: SvmConfig) -> NDArray[np.bool_]:
         """Say for each example whether `classify` would be right, which `unknown` is not."""
-        is_best = self.probabilities.argmax(axis=1) == config.classes(self.examples)
-        return np.asarray(is_best & ~self.unknown)
+        return self.match(config.classes(self.examples))
+
+    def match(self, classes: Indices) -> NDArray[np.bool_]:
+        """Say for each example whether `classify` would give this class."""
+        return np.asarray((self.probabilities.argmax(axis=1) == classes) & ~self.unknown)
+
+
+def blank_is_unknown(taught: Sequence[Example]) -> bool:
+    """Say whether a blank frame is `unknown`: not if half of some label's pictures are blank."""
+    pictures = Counter(example.label for example in taught)
+    blanks = Counter(example.label for example in taught if example.extracted.blank)
+    return all(2 * blanks[label] < count for label, count in pictures.items())
 
 
 def cross_validate(
@@ -51,8 +62,13 @@ def cross_validate(
         taught = pick(examples, split.train)
         encoding = Encoding.fit(taught, config, recipe.seed)
         classifier = train(encoding.apply(taught, threads), encoding.config, recipe)
-        tests = (encoding.apply(pick(version, split.held_out), threads) for version in versions)
-        return [(classifier.probabilities(t), classifier.novelty.logits(t) > 0) for t in tests]
+        rejects_blanks, predictions = blank_is_unknown(taught), []
+        for version in versions:
+            tests = encoding.apply(pick(version, split.held_out), threads)
+            is_blank = np.array([test.extracted.blank for test in tests])
+            unknown = (classifier.novelty.logits(tests) > 0) | (is_blank & rejects_blanks)
+            predictions.append((classifier.probabilities(tests), unknown))
+        return predictions
 
     is_held_out = np.array([example.source.held_out for example in examples])
     if is_held_out.any():
