@@ -43,13 +43,13 @@ def reads_in_order(locator, *texts):
 def check_phone_dark_and_print(page):
     """It leaves the page as it is printed."""
     page.set_viewport_size({"width": 360, "height": 740})
-    assert page.evaluate(_OVERFLOWING) == []
+    assert not (wide := page.evaluate(_OVERFLOWING)), wide
     assert _brightness(page, "color") < 60 < 200 < _brightness(page, "backgroundColor")
     page.emulate_media(color_scheme="dark")
     assert _brightness(page, "backgroundColor") < 60 < 200 < _brightness(page, "color")
     page.emulate_media(media="print")
     page.set_viewport_size({"width": A4_WIDTH, "height": 1000})
-    assert page.evaluate(_OVERFLOWING) == []
+    assert not (wide := page.evaluate(_OVERFLOWING)), wide
     assert page.evaluate("document.documentElement.scrollWidth") <= A4_WIDTH
     assert _brightness(page, "color") < 60
     card = page.locator(".card").first.evaluate("each => ({...getComputedStyle(each)})")

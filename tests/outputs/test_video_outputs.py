@@ -78,8 +78,8 @@ def test_chapters(clip, odd_model, tmp_path):
 
 def test_only_a_deleted_picture_lacks_its_thumbnail(photo, tmp_path):
     gone, report = shutil.copy(photo, tmp_path / "gone.jpg"), tmp_path / "report.html"
-    options = Options._make([None] * len(Options._fields))._replace(
-        model_file=BUILTIN, mount=Mount(), choice=ALL_LABELS, output=report, threads=1
+    options = Options(*[None] * len(Options._fields))._replace(
+        model_file=BUILTIN, mount=Mount(), choice=ALL_LABELS, output=report, threads=1, shots=False
     )
     with inputs_of([gone, photo]) as inputs:
         Batch(inputs, options).run(lambda _, share: share == 1 and gone.unlink(True), print)
