@@ -19,7 +19,7 @@ from edgescene.util.escape import for_terminal
 from edgescene.util.messages import recorded_messages
 
 if TYPE_CHECKING:
-    from edgescene.evaluate.evaluation import Evaluation
+    from edgescene.evaluate.result import Evaluation
 
 
 def evaluate(
@@ -38,6 +38,17 @@ def evaluate(
             " again for a result with each.",
         ),
     ] = None,
+    severity: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="Of --distort, from 0 to 1. The default is 1."),
+    ] = None,
+    noise: Annotated[
+        float | None,
+        typer.Option(metavar="SIGMA", help="Add Gaussian noise, as a share of full scale."),
+    ] = None,
+    distort_training: Annotated[
+        bool, typer.Option("--distort-training", help="Also distort the pictures that are taught.")
+    ] = False,
     format: options.TableOrJson = "table",
     report: Annotated[Path | None, options.path("FILE.html", "Also write a report.")] = None,
     normalize: options.Normalize = None,
@@ -54,25 +65,33 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled pictures, or cross-validate what `export` would make of them."""
     with needing_extra("evaluate", "export"):
-        from edgescene.evaluate.distortions import distortion
+        from edgescene.evaluate.distortions import Distortion
         from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
         from edgescene.evaluate.report import html_report
 
-    if model_file and (features or kernel or copies is not None):
-        wrong_usage("--model is scored as it is, so it takes no --features, --kernel or --copies")
+    if model_file and (features or kernel or copies is not None or distort_training):
+        wrong_usage(
+            "--model is scored as it is, so it takes no --features, --kernel, --copies or"
+            " --distort-training"
+        )
     kinds = [None if kind == "none" else kind for kind in dict.fromkeys(distort or ["none"])]
+    if severity is not None and set(kinds) <= {None, "centre"}:
+        wrong_usage("--severity has no effect without a --distort other than none and centre")
+    severity = 1 if severity is None else severity
     try:
-        for kind in kinds:
-            distortion(kind)
+        distortions = [Distortion(kind, severity, noise) for kind in kinds]
     except ValueError as error:
         wrong_usage(str(error))
+    is_distorted = any(distortion.transform for distortion in distortions)
+    if distort_training and not is_distorted:
+        wrong_usage("--distort-training has no effect without --distort or --noise")
     recipe = teaching.read_recipe(
         recipe_file, features, (rotate, flip, region, lens), data=data, kernel=kernel,
         copies=copies, normalize=normalize, seed=seed, video_fps=video_fps, track=track,
     )  # fmt: skip
     if model_file:
         keys = ["features", "kernel", "c", "copies", "unknown", "int8", "onnx"]
-        keys += ["normalize"] * (normalize is None) + ["seed"] * (kinds == [None])
+        keys += ["normalize"] * (normalize is None) + ["seed"] * (not is_distorted)
         if unused := recipe.changed(*keys):
             print_error(f"--model is scored as it is, so these are not used: {', '.join(unused)}")
     if overwrite and not report:
@@ -89,9 +108,14 @@ def evaluate(
         messages = stack.enter_context(recorded_messages(logging.INFO))
         if model_file:
             path = None if model_file == Path("builtin") else model_file
-            results = evaluate_model(path, recipe, kinds, normalize, threads, progress)
+            results = evaluate_model(
+                path, recipe, kinds, normalize, threads, progress, severity=severity, noise=noise
+            )
         else:
-            results = evaluate_recipe(recipe, kinds, threads, progress)
+            results = evaluate_recipe(
+                recipe, kinds, threads, progress,
+                severity=severity, noise=noise, distort_training=distort_training,
+            )  # fmt: skip
         if draft:
             notes = [record.getMessage() for record in filter(_tells_of_a_loss, messages)]
             draft.write_text(html_report(*results, notes=notes), "utf-8", "backslashreplace")
@@ -112,7 +136,7 @@ def _print(result: "Evaluation") -> None:
     from edgescene.evaluate.wording import LEADING_PAIRS, advice, headline, overall_rows, percent
 
     summary = result.summary()
-    print(for_terminal(headline(summary)))
+    print(for_terminal(headline(result)))
     for name, value in overall_rows(summary).items():
         print(f"  {name:32}{for_terminal(value)}")
     print("\npictures      right   unknown precision    recall         F       AUC  label")

@@ -1,6 +1,8 @@
 """The distortions of `evaluate --distort`. docs/evaluation.md defines each."""
 
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
@@ -23,6 +25,7 @@ from edgescene.util.suggest import nearest
 
 Random = np.random.Generator
 _LEAST_DETERMINANT = 0.3  # by eye: a flatter picture is little more than a line
+_NOISE = 0.1  # of full scale
 LONGEST_SIDE = 640  # a shear can make the canvas ten times as wide
 _HALF_PIXEL = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from pixel centres
 
@@ -34,76 +37,137 @@ class Distorted(NamedTuple):
     true_view: Matrix  # in which the original, or what is left of it, is seen again
 
 
-def affine(pixels: Pixels, random: Random) -> Distorted:
+def affine(pixels: Pixels, random: Random, *, severity: float = 1) -> Distorted:
     """Shear, scale and turn a picture at random, on a black canvas."""
     while True:
-        shear_x, shear_y = random.uniform(-4, 4, 2)
-        linear = np.array([[1, shear_x], [shear_y, 1]]) @ np.diag(random.uniform(-2, 2, 2))
+        shear_x, shear_y = severity * random.uniform(-4, 4, 2)
+        drawn = random.uniform(-2, 2, 2)
+        scales = np.where(drawn < 2 * (severity - 1), -1, 1) * abs(drawn) ** severity
+        linear = np.array([[1, shear_x], [shear_y, 1]]) @ np.diag(scales)
         if abs(np.linalg.det(linear)) >= _LEAST_DETERMINANT:
-            return _on_canvas(pixels, CORNERS * pixels.shape[1::-1] @ linear.T, random)
+            corners = CORNERS * pixels.shape[1::-1] @ linear.T
+            return _on_canvas(pixels, corners, _angle(random, severity))
 
 
-def projective(pixels: Pixels, random: Random) -> Distorted:
+def projective(pixels: Pixels, random: Random, *, severity: float = 1) -> Distorted:
     """Move each corner by up to 30% of the side and turn the result, on a black canvas."""
     while True:
-        corners = (CORNERS + random.uniform(-0.3, 0.3, (4, 2))) * pixels.shape[1::-1]
+        corners = (CORNERS + severity * random.uniform(-0.3, 0.3, (4, 2))) * pixels.shape[1::-1]
         if cv2.isContourConvex(corners.astype(np.float32)):
-            return _on_canvas(pixels, corners, random)
+            return _on_canvas(pixels, corners, _angle(random, severity))
 
 
-def crop(pixels: Pixels, random: Random, share: float = 0.2) -> Distorted:
+def crop(pixels: Pixels, random: Random, share: float = 0.2, *, severity: float = 1) -> Distorted:
     """Blank this share from a random side, and then apply `affine`."""
     pixels = pixels.copy()
     turned = np.rot90(pixels, int(random.integers(4)))
     turned[: round(share * len(turned))] = 0
-    return affine(pixels, random)
+    return affine(pixels, random, severity=severity)
 
 
-def noise(pixels: Pixels, random: Random, deviation: float = 0.1) -> Distorted:
-    """Apply `affine` and add Gaussian noise: to a grey picture grey noise, which is harder."""
-    canvas, true_view = affine(pixels, random)
-    if (pixels == pixels[..., :1]).all():
-        grey = corruptions.dim(canvas[..., 0], 1, 255 * deviation, random)
-        return Distorted(np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8), true_view)
-    return Distorted(corruptions.dim(canvas, 1, 255 * deviation, random), true_view)
+def noise(
+    pixels: Pixels, random: Random, deviation: float = _NOISE, *, severity: float = 1
+) -> Distorted:
+    """Apply `affine` and add Gaussian noise."""
+    canvas, true_view = affine(pixels, random, severity=severity)
+    return Distorted(_noisy(canvas, deviation, random), true_view)
 
 
-def _in_place(change: Callable[[Pixels, Random], Pixels]) -> Callable[[Pixels, Random], Distorted]:
-    return lambda pixels, random: Distorted(
-        change(pixels, random), crop_view(0, 0, *pixels.shape[1::-1])
+def roll(pixels: Pixels, random: Random, *, severity: float = 1) -> Distorted:
+    """Turn a picture by any angle, and keep its central 70%."""
+    return _central(pixels, _angle(random, severity))
+
+
+def _in_place(change: Callable[[Pixels, Random, float], Pixels]) -> Callable[..., Distorted]:
+    return lambda pixels, random, severity=1: Distorted(
+        change(pixels, random, severity), crop_view(0, 0, *pixels.shape[1::-1])
     )
 
 
-DISTORTIONS: dict[str, Callable[[Pixels, Random], Distorted]] = {
+# Each takes pixels, a random generator and perhaps `severity=`.
+DISTORTIONS: dict[str, Callable[..., Distorted]] = {
     "affine": affine,
     "projective": projective,
     "crop": crop,
     "noise": noise,
-    "roll": lambda pixels, random: _central(pixels, random.uniform(0, 2 * np.pi)),
-    "centre": lambda pixels, _: _central(pixels, 0),
-    "dim": _in_place(lambda pixels, random: corruptions.dim(pixels, 0.25, 5, random)),
-    "blur": _in_place(lambda pixels, random: corruptions.motion_blur(pixels, 0.04, random)),
-    "jpeg": _in_place(lambda pixels, _: corruptions.jpeg(pixels, 10)),
+    "roll": roll,
+    "centre": lambda pixels, _, severity=1: _central(pixels, 0),
+    "dim": _in_place(lambda pixels, random, by: corruptions.dim(pixels, 0.25**by, 5 * by, random)),
+    "blur": _in_place(lambda pixels, random, by: corruptions.motion_blur(pixels, by / 25, random)),
+    "jpeg": _in_place(lambda pixels, _, by: corruptions.jpeg(pixels, round(100 * 0.1**by))),
 }
 
 
-def distortion(name: str | None) -> Transform | None:
-    """Return the named distortion for a featurizer, or raise `ValueError`."""
-    if name is None:
-        return None
-    if name not in DISTORTIONS:
-        raise ValueError(f"no distortion is called {name!r}; {nearest(str(name), DISTORTIONS)}")
+@dataclass(frozen=True)
+class Distortion:
+    """What is done to the pictures of an evaluation. A wrong value raises `ValueError`.
 
-    def apply(frame: Frame, random: Random) -> Frame:
-        distorted = DISTORTIONS[name](upright_pixels(frame, LONGEST_SIDE), random)
-        return Frame.from_rgb(distorted.pixels)
+    Attributes:
+        severity: from 0 to 1, which is the kind's full strength.
+        noise: the deviation of the noise that is added last, as a share of full scale. Unless it
+            is given, only the kind `noise` has any.
 
-    return Transform(name, apply)
+    >>> str(Distortion("affine", 0.25, 0.02))
+    'affine, severity 0.25, noise 0.02'
+    """
+
+    kind: str | None
+    severity: float = 1
+    noise: float | None = None
+
+    def __post_init__(self) -> None:
+        if (kind := self.kind) is not None and kind not in DISTORTIONS:
+            raise ValueError(f"no distortion is called {kind!r}; {nearest(str(kind), DISTORTIONS)}")
+        for name, value in {"severity": self.severity, "noise": self.deviation}.items():
+            if not 0 <= value <= 1:
+                raise ValueError(f"{name} must be from 0 to 1, not {value}")
+
+    def __str__(self) -> str:
+        severity = self.kind and self.severity != 1 and f"severity {self.severity}"
+        noise = self.noise is not None and f"noise {self.noise}"
+        return ", ".join(part for part in (self.kind, severity, noise) if part)
+
+    @property
+    def deviation(self) -> float:
+        """That of the noise."""
+        return _NOISE * (self.kind == "noise") if self.noise is None else self.noise
+
+    @property
+    def transform(self) -> Transform | None:
+        """The same for a featurizer, whose cache goes by its name. None if nothing is done."""
+
+        def apply(frame: Frame, random: Random) -> Frame:
+            pixels = upright_pixels(frame, LONGEST_SIDE)
+            if self.kind:
+                change = DISTORTIONS["affine" if self.kind == "noise" else self.kind]
+                pixels = change(pixels, random, severity=self.severity).pixels
+            if self.deviation:
+                pixels = _noisy(pixels, self.deviation, random)
+            return Frame.from_rgb(pixels)
+
+        return Transform(str(self), apply) if self.kind or self.deviation else None
 
 
-def _on_canvas(pixels: Pixels, corners: Matrix, random: Random) -> Distorted:
-    """Move the picture's corners there, turn it by any angle, and fit a black canvas to it."""
-    corners = corners @ rotation(random.uniform(0, 2 * np.pi)).T
+def distortion(kind: str | None) -> Transform | None:
+    """Return a distortion at full strength, for a featurizer."""
+    return Distortion(kind).transform
+
+
+def _noisy(pixels: Pixels, deviation: float, random: Random) -> Pixels:
+    """A grey picture gets grey noise, which is harder."""
+    if (pixels == pixels[..., :1]).all():
+        grey = corruptions.dim(pixels[..., 0], 1, 255 * deviation, random)
+        return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8)
+    return corruptions.dim(pixels, 1, 255 * deviation, random)
+
+
+def _angle(random: Random, severity: float) -> float:
+    return severity * math.remainder(random.uniform(0, math.tau), math.tau)
+
+
+def _on_canvas(pixels: Pixels, corners: Matrix, angle: float) -> Distorted:
+    """Move the picture's corners there, turn it, and fit a black canvas to it."""
+    corners = corners @ rotation(angle).T
     corners -= corners.min(axis=0)
     true_view = homography_from_corners(corners)
     to_picture = crop_view(0, 0, *pixels.shape[1::-1]) @ np.linalg.inv(true_view)

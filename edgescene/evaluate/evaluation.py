@@ -1,25 +1,18 @@
 """How well a model file does on labelled pictures, or how well a recipe would."""
 
-import dataclasses
 import difflib
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
-from edgescene.core.arrays import Indices
 from edgescene.errors import InputError, SettingsError
-from edgescene.evaluate import metrics
-from edgescene.evaluate.distortions import distortion
-from edgescene.evaluate.mistakes import Confusion, confusions_of
+from edgescene.evaluate.distortions import Distortion
+from edgescene.evaluate.result import Evaluation
 from edgescene.export.data.dataset import Source, announce, read_dataset, require_two_labels
-from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress, Transform
+from edgescene.export.data.extraction import DatasetFeaturizer, Example, Progress
 from edgescene.export.data.label_names import label_key
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.folds import FOLDS
@@ -32,109 +25,65 @@ from edgescene.model.prediction import UNKNOWN
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """What was answered for labelled pictures, and the metrics of that."""
-
-    subject: str
-    labels: tuple[str, ...]
-    answers: Answers
-    classes: Indices  # the right answers
-    featurizer: DatasetFeaturizer  # which can show again what was classified
-    skipped: list[InputError]
-    # For each label that the model lacks, and each of its pictures: is it unknown?
-    untaught: Mapping[str, Sequence[bool]] = dataclasses.field(default_factory=dict)
-
-    @property
-    def accuracy(self) -> float:
-        """The share of pictures whose most probable known label is right."""
-        return float(np.mean(self.answers.probabilities.argmax(axis=1) == self.classes))
-
-    @property
-    def is_right(self) -> NDArray[np.bool_]:
-        """Whether `classify` would give each picture its label, and not another or `unknown`."""
-        return self.answers.match(self.classes)
-
-    @property
-    def reported_accuracy(self) -> float:
-        """The share of pictures for which `classify` would give the right label."""
-        return float(self.is_right.mean())
-
-    def confusions(self) -> list[Confusion]:
-        """Return the mistakes by label and answer, with the commonest pair first."""
-        return confusions_of(self.answers, self.classes, self.labels)
-
-    def summary(self) -> dict[str, Any]:
-        """Return all metrics, as `evaluate --format json` prints them."""
-        scored = self.classes, self.answers.probabilities
-        labels, predicted = metrics.by_label(*scored), self.answers.probabilities.argmax(axis=1)
-        confusion = confusion_matrix(self.classes, predicted, labels=range(len(self.labels)))
-        untaught = [is_unknown for answers in self.untaught.values() for is_unknown in answers]
-        is_right, folds, confusions = self.is_right, self.answers.folds, self.confusions()
-        for at, row in labels.items():
-            row["reported_accuracy"] = float(is_right[self.classes == at].mean())
-            row["rejected"] = float(self.answers.unknown[self.classes == at].mean())
-        reported_std = metrics.std([is_right[folds == at].mean() for at in np.unique(folds)])
-        return {
-            "reported_accuracy": self.reported_accuracy,
-            **metrics.overall(*scored),
-            "spread": {"reported_accuracy": reported_std, **metrics.std_over_folds(*scored, folds)},
-            "calibration_error": metrics.calibration_error(*scored),
-            "taught_rejected": float(self.answers.unknown.mean()),
-            "untaught_rejected": float(np.mean(untaught)) if untaught else None,
-            "pictures": len(self.classes),
-            "untaught_pictures": len(untaught),
-            "untaught_labels": {label: len(answers) for label, answers in self.untaught.items()},
-            "subject": self.subject,
-            "method": self.answers.method,
-            "distortion": self.featurizer.transform and self.featurizer.transform.name,
-            "by_label": {self.labels[at]: row for at, row in labels.items()},
-            "labels": self.labels,
-            "confusion": confusion.tolist(),
-            "confused_pairs": [pair.record() for pair in confusions],
-            "mistakes": [mistake.record() for pair in confusions for mistake in pair.mistakes],
-            "skipped": [*map(str, self.skipped)],
-        }
-
-
 def evaluate_recipe(
     recipe: Recipe,
     distortions: Sequence[str | None] = (None,),
     threads: int | None = None,
     progress: Progress = lambda stage, share: None,
+    *,
+    severity: float = 1,
+    noise: float | None = None,
+    distort_training: bool = False,
 ) -> list[Evaluation]:
     """Score what `export` would make, once for each distortion.
 
-    That is by cross-validation, or on the valid and test parts of a split data set. Only held-out
-    pictures are distorted.
+    That is by cross-validation, or on the valid and test parts of a split data set.
+
+    Args:
+        severity: of each distortion, from 0 to 1.
+        noise: the deviation of noise that is added after each, as a share of full scale.
+        distort_training: distort the pictures that are taught too, and not only those held out.
     """
-    data, transforms = _data_of(recipe), _transforms(distortions)
+    data, wanted = _data_of(recipe), _distortions(distortions, severity, noise)
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
     training_set = load_training_set(data, recipe, workers, skipped, progress)
     _, featurizer, examples, config, (recipe, *_) = training_set
     require_two_labels(data, len(config.labels))  # `export` takes one, beside labels by name
-    scored = _scored(list(dict.fromkeys(example.source for example in examples)))
-    featurizers, versions = [featurizer.for_scoring(transform) for transform in transforms], []
-    is_scored = set(scored)
-    indices = [at for at, example in enumerate(examples) if example.source in is_scored]
-    for distorting in featurizers:
-        versions.append(version := examples.copy())
-        if distorting.transform:
-            distorted = distorting.examples(scored, workers, skipped, progress)
-            if len(distorted) != len(indices):
-                raise InputError(f"{data}: changed while it was being read; evaluate it again")
-            for at, example in zip(indices, distorted, strict=True):
-                version[at] = example
+    sources = list(dict.fromkeys(example.source for example in examples))
+    if not distort_training:
+        featurizer, sources = featurizer.for_scoring(), _scored(sources)
+    featurizers = [featurizer._replace(transform=each.transform) for each in wanted]
+
+    def version(distorting: DatasetFeaturizer) -> list[Example]:
+        if not distorting.transform:
+            return examples
+        found = distorting.examples(sources, workers, skipped, progress)
+        distorted, chosen = {(each.source, each.time): each for each in found}, set(sources)
+        if len(found) != sum(each.source in chosen for each in examples):
+            raise InputError(f"{data}: changed while it was being read; evaluate it again")
+        return [distorted.get((each.source, each.time), each) for each in examples]
+
+    def validate(versions: list[list[Example]], taught: list[Example]) -> list[Answers]:
+        with threadpool_limits(threads):
+            return cross_validate(
+                examples, versions, config, recipe, workers, progress, trained_on=taught
+            )
+
+    if distort_training:
+        results = [validate([each], each)[0] for each in map(version, featurizers)]
+    else:
+        results = validate([*map(version, featurizers)], examples)
     subject = f"{recipe.features} with the {config.kernel} kernel, normalize {recipe.normalize}"
-    with threadpool_limits(threads):
-        results = cross_validate(examples, versions, config, recipe, workers, progress)
-    results = [answers._replace(method=training_set.method_of(answers)) for answers in results]
     return [
-        Evaluation(subject, config.labels, answers, config.classes(answers.examples), used, skipped)
-        for used, answers in zip(featurizers, results, strict=True)
-    ]
+        Evaluation(
+            subject, config.labels, answers._replace(method=training_set.method_of(answers)),
+            config.classes(answers.examples), used, skipped, distortion,
+            trained_on_distorted=distort_training and bool(used.transform),
+        )
+        for distortion, used, answers in zip(wanted, featurizers, results, strict=True)
+    ]  # fmt: skip
 
 
 def evaluate_model(
@@ -144,13 +93,17 @@ def evaluate_model(
     normalize: str | None = None,
     threads: int | None = None,
     progress: Progress = lambda stage, share: None,
+    *,
+    severity: float = 1,
+    noise: float | None = None,
 ) -> list[Evaluation]:
     """Score a model file, or with None the built-in one, on a recipe's data under each distortion.
 
     Pictures whose label the model lacks count as untaught scenes, which should be `unknown`.
     """
-    data, transforms, workers = _data_of(recipe), _transforms(distortions), thread_count(threads)
+    data, wanted = _data_of(recipe), _distortions(distortions, severity, noise)
     file, skipped = BUILTIN if path is None else Path(path), Skipped()
+    workers = thread_count(threads)
     archive = read_archive(file)
     model = opened_model(archive, file, 1, normalize, recipe.mount)
     sources = _scored(read_dataset(data, skipped, recipe.video_fps, recipe.track))
@@ -158,8 +111,8 @@ def evaluate_model(
     class_of = _classes_of({source.label for source in sources}, model.labels)
     subject = "the built-in model" if path is None else file.name
     results = []
-    for transform in transforms:
-        featurizer = featurizer_like(model, archive, recipe.seed).for_scoring(transform)
+    for distortion in wanted:
+        featurizer = featurizer_like(model, archive, recipe.seed).for_scoring(distortion.transform)
         examples = featurizer.examples(sources, workers, skipped, progress) if class_of else []
         taught = [example for example in examples if example.label in class_of]
         if not taught:
@@ -175,7 +128,16 @@ def evaluate_model(
         classes = np.array([class_of[example.label] for example in taught], np.intp)
         answers = _answers(model, taught)
         results.append(
-            Evaluation(subject, model.labels, answers, classes, featurizer, skipped, untaught)
+            Evaluation(
+                subject,
+                model.labels,
+                answers,
+                classes,
+                featurizer,
+                skipped,
+                distortion,
+                untaught=untaught,
+            )
         )
     return results
 
@@ -188,10 +150,12 @@ def _data_of(recipe: Recipe) -> Path:
     return Path(recipe.data)
 
 
-def _transforms(distortions: Sequence[str | None]) -> list[Transform | None]:
-    if isinstance(distortions, str):
-        raise TypeError(f"give a list of distortions, such as [{distortions!r}]")
-    return [distortion(name) for name in distortions]
+def _distortions(
+    kinds: Sequence[str | None], severity: float, noise: float | None
+) -> list[Distortion]:
+    if isinstance(kinds, str):
+        raise TypeError(f"give a list of distortions, such as [{kinds!r}]")
+    return [Distortion(kind, severity, noise) for kind in kinds]
 
 
 def _scored(sources: list[Source]) -> list[Source]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from edgescene.evaluate import charts, metrics, wording
-from edgescene.evaluate.evaluation import Evaluation
 from edgescene.evaluate.mistakes import Confusion
+from edgescene.evaluate.result import Evaluation
 from edgescene.export.data.source import Source
 from edgescene.export.training_set import Skipped
 from edgescene.model.prediction import UNKNOWN
@@ -40,6 +40,8 @@ def _section(result: Evaluation) -> dict[str, Any]:
     counts, confidence, accuracy = metrics.reliability(*scored)
     return {
         "summary": result.summary(),
+        "distortion": str(result.distortion),
+        "headline": wording.headline(result),
         "confusions": confusions,
         "thumbnails": _thumbnails(result, confusions),
         "matrix": _matrix(result, confusions),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from edgescene.evaluate.mistakes import Confusion
+from edgescene.evaluate.result import Evaluation
 from edgescene.model.prediction import UNKNOWN
 
 LEADING_PAIRS = 5  # of confused labels, which get advice
@@ -21,10 +22,13 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-def headline(summary: dict[str, Any]) -> str:
+def headline(result: Evaluation) -> str:
     """Say what was scored, on how many pictures, and how."""
-    distorted = f", distorted ({summary['distortion']})" if summary["distortion"] else ""
-    return f"{summary['subject']}: {summary['pictures']} pictures{distorted}; {summary['method']}"
+    scored = f"{len(result.classes)} pictures"
+    if result.distortion.transform:
+        scored += f", distorted ({result.distortion})"
+        scored += " in training too" * result.trained_on_distorted
+    return f"{result.subject}: {scored}; {result.answers.method}"
 
 
 def advice(confusion: Confusion, summary: dict[str, Any]) -> str:

@@ -5,22 +5,28 @@ import numpy as np
 import pytest
 from PIL import Image
 from sklearn import metrics as sklearn_metrics
+from typer.testing import CliRunner
 
 from edgescene import load
+from edgescene.cli.app import app
 from edgescene.core.frame import Frame
 from edgescene.errors import InputError
 from edgescene.evaluate import metrics
-from edgescene.evaluate.distortions import DISTORTIONS
+from edgescene.evaluate.distortions import DISTORTIONS, Distortion
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
 from edgescene.export.recipe import Recipe
 from tests.fixed_camera import door_pictures, write_pictures
 from tests.reports import HOSTILE
-from tests.support import PALACE, edgescene, gap, only_message, seen, small, teach, write_dataset
+from tests.support import PALACE, edgescene, gap, seen, small, teach, write_dataset
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     return write_dataset(tmp_path_factory.mktemp("data"), ["palace", "flower", HOSTILE], 6)
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments)])
 
 
 class Page(HTMLParser):
@@ -119,10 +125,62 @@ def test_normalizing_wins_back_what_a_distortion_costs(data):
     assert none.accuracy < 0.9 < auto.accuracy
 
 
-def test_wrong_usage(data):
-    assert "did you mean 'affine'" in only_message(
-        edgescene("evaluate", "--data", data, "--distort", "afine"), 2
+def test_distorted_training_wins_it_back_too(data):
+    recipe = Recipe(data, features="lbp-uniform", normalize="none", unknown=False)
+    (clean,), (plain, distorted) = (
+        evaluate_recipe(recipe, ["jpeg"]),
+        evaluate_recipe(recipe, [None, "jpeg"], distort_training=True),
     )
+    assert clean.accuracy < 0.8 < distorted.accuracy
+    assert (plain.trained_on_distorted, distorted.trained_on_distorted) == (False, True)
+    assert [each.source for each in distorted.answers.examples] == [
+        each.source for each in plain.answers.examples
+    ]
+
+
+def test_the_json_says_how_it_was_distorted(data):
+    options = "--distort dim --severity 0.5 --noise 0.02 --distort-training --copies 0"
+    result = command("evaluate", "--data", data, "--format", "json", *options.split())
+    stated = {"distortion": "dim", "severity": 0.5, "noise": 0.02, "trained_on_distorted": True}
+    assert json.loads(result.stdout).items() >= stated.items()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--distort afine", "did you mean 'affine'"),
+        ("--distort roll --severity 30", "severity must be from 0 to 1"),
+        ("--noise nan", "noise must be from 0 to 1"),
+        ("--severity 0.5", "no effect"),
+        ("--distort-training", "no effect"),
+        ("--model builtin --distort roll --distort-training", "as it is"),
+    ],
+)
+def test_wrong_usage(data, options, message):
+    result = command("evaluate", "--data", data, *options.split())
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def distorted(*distortion, seed=0):
+    apply = Distortion(*distortion).transform.apply
+    return seen(apply(Frame.from_rgb(small(PALACE)), np.random.default_rng(seed)))
+
+
+@pytest.mark.parametrize("kind", ["affine", "projective", "roll", "dim", "blur", "jpeg"])
+def test_severity_runs_from_nothing_to_all(kind):
+    original = distorted("centre") if kind == "roll" else seen(Frame.from_rgb(small(PALACE)))
+    gaps = [
+        np.mean([gap(distorted(kind, severity, seed=seed), original) for seed in range(6)])
+        for severity in (0, 0.3, 1)
+    ]
+    assert gaps[0] < 2 and gaps[0] < gaps[1] < gaps[2]
+
+
+def test_noise_has_the_deviation_that_is_asked_for():
+    grey, random = Frame.from_rgb(np.full((99, 99, 3), 128, np.uint8)), np.random.default_rng(0)
+    for asked, expected in [((None, 1, 0.03), 0.03), (("noise", 0), 0.1), (("noise", 0, 0), 0)]:
+        pixels = Distortion(*asked).transform.apply(grey, random).planes[0]
+        assert pixels.std() / 255 == pytest.approx(expected, abs=0.003)
 
 
 @pytest.mark.parametrize("kind", DISTORTIONS)

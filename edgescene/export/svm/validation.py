@@ -51,15 +51,17 @@ def cross_validate(
     threads: int,
     progress: Progress,
     enough: int | None = None,
+    trained_on: Sequence[Example] | None = None,
 ) -> list[Answers]:
     """Train on `examples`, and predict for each of their `versions`, such as distorted ones.
 
     Folds stop once `enough` examples have been held out. A data set that is split already is
-    trained on its train part, and predicted for on the rest.
+    trained on its train part, and predicted for on the rest. If another version is to be
+    `trained_on`, `examples` still decide the folds, since duplicates are known only by them.
     """
 
     def predict(split: Split) -> list[tuple[Scores, NDArray[np.bool_]]]:
-        taught = pick(examples, split.train)
+        taught = pick(trained_on or examples, split.train)
         encoding = Encoding.fit(taught, config, recipe.seed)
         classifier = train(encoding.apply(taught, threads), encoding.config, recipe)
         rejects_blanks, predictions = blank_is_unknown(taught), []
