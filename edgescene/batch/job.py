@@ -13,6 +13,7 @@ from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import Archive
 from edgescene.model.label_choice import ALL_LABELS, LabelChoice
 from edgescene.model.model import Model
+from edgescene.model.networks import plugin_fingerprints
 from edgescene.model.prediction import Segment
 from edgescene.outputs.results import PictureResult, Result, VideoResult
 from edgescene.sources.discovery import is_still
@@ -54,6 +55,8 @@ class Job:
     def identity(self) -> str:
         """Return a hash that changes with anything that could change a result."""
         parts = vars(self) | {"archive": self.archive.manifest, "mount": self.mount.identity()}
+        method = self.normalize or self.archive.manifest.normalize
+        parts["plugins"] = plugin_fingerprints(method, self.archive.descriptors)
         digest = hashlib.sha256(repr((__version__, parts)).encode("utf-8", "backslashreplace"))
         for graph in (self.archive.svm, *(graphs.float32 for graphs in self.archive.networks)):
             digest.update(graph)

@@ -21,8 +21,13 @@ def normalize(
     source: Annotated[Path, options.path_argument("INPUT", "A picture, a video or a folder.")],
     output: Annotated[Path, options.path_argument("OUTPUT", "A file, or a folder.")],
     method: Annotated[
-        options.Method | None,
-        typer.Option("--method", metavar="METHOD", help=f"{options.METHODS}. The default is auto."),
+        str | None,
+        typer.Option(
+            "--method",
+            metavar="METHOD",
+            callback=options.method,
+            help=f"{options.METHODS}. The default is auto.",
+        ),
     ] = None,
     sheet: Annotated[
         bool, typer.Option("--sheet", help="Write a contact sheet of the input and its views.")

@@ -11,17 +11,14 @@ import typer
 from edgescene.cli.messages import wrong_usage
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.core.mount import Flip as FlipWay
-from edgescene.normalize.methods import NORMALIZERS
+from edgescene.normalize.methods import NORMALIZERS, normalizer_name
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
     from edgescene.model.label_choice import LabelChoice
 
-    Method = str
-else:
-    Method = Literal[*NORMALIZERS]
-METHODS = ", ".join(NORMALIZERS)
+METHODS = ", ".join(NORMALIZERS) + " or a plug-in"
 TableOrJson = Literal["table", "json"]
 _NUMBER = re.compile(r"[^\s,;()\[\]]+")  # whatever stands between separators and brackets
 
@@ -65,6 +62,11 @@ def share(value: float | None) -> float | None:
     return value
 
 
+def method(name: str | None) -> str | None:
+    """Refuse a name that no normalizer has."""
+    return name and normalizer_name(name)
+
+
 Camera = Annotated[bool, typer.Option("--camera", help="The Pi's camera module, or else a webcam.")]
 Source = Annotated[
     str | None,
@@ -89,9 +91,10 @@ MIN_CONFIDENCE = typer.Option(
 MinConfidence = Annotated[float | None, MIN_CONFIDENCE]
 Threads = Annotated[int | None, threads("The default is one for each core.")]
 Normalize = Annotated[
-    Method | None,
+    str | None,
     typer.Option(
         metavar="METHOD",
+        callback=method,
         help=f"How to undo distortion: {METHODS}. The default is auto, or the model's own.",
     ),
 ]

@@ -1,5 +1,6 @@
 """How well a model file does on labelled pictures, or how well a recipe would."""
 
+import dataclasses
 import difflib
 import logging
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from edgescene.export.training_set import Skipped, featurizer_like, load_trainin
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.prediction import UNKNOWN
+from edgescene.util import plugins
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,7 @@ def evaluate_recipe(
     skipped, workers = Skipped(), thread_count(threads)
     if recipe.int8:
         log.warning("the recipe's int8 is not used here; export prints the accuracy of both graphs")
+    recipe = dataclasses.replace(recipe, output=None)  # nothing is written
     training_set = load_training_set(data, recipe, workers, skipped, progress)
     _, featurizer, examples, config, (recipe, *_) = training_set
     require_two_labels(data, len(config.labels))  # `export` takes one, beside labels by name
@@ -90,7 +93,7 @@ def evaluate_model(
     path: Path | str | None,
     recipe: Recipe,
     distortions: Sequence[str | None] = (None,),
-    normalize: str | None = None,
+    normalize: str | plugins.Function | None = None,
     threads: int | None = None,
     progress: Progress = lambda stage, share: None,
     *,
@@ -105,7 +108,8 @@ def evaluate_model(
     file, skipped = BUILTIN if path is None else Path(path), Skipped()
     workers = thread_count(threads)
     archive = read_archive(file)
-    model = opened_model(archive, file, 1, normalize, recipe.mount)
+    method = plugins.register(normalize) if callable(normalize) else normalize
+    model = opened_model(archive, file, 1, method, recipe.mount)
     sources = _scored(read_dataset(data, skipped, recipe.video_fps, recipe.track))
     announce(sources)
     class_of = _classes_of({source.label for source in sources}, model.labels)

@@ -11,23 +11,25 @@ from typing import Any, Literal, Self, get_args
 
 from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.export.data.label_names import tidy_label
-from edgescene.features import descriptors
+from edgescene.features.descriptors import LOCAL_FEATURES, NAMES
 from edgescene.model.label_choice import listed_labels
 from edgescene.model.prediction import Setting
-from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer
+from edgescene.normalize.methods import DEFAULT_NORMALIZER, normalizer_name
+from edgescene.util import plugins
 from edgescene.util.config import read_toml
 from edgescene.util.suggest import nearest
 
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")
 OBJECT_BANK = "object-bank"
+_OUR_NETWORKS = ("dinov2-", "places365-")
 _MOST_COPIES = 24
 _JOINING_PLUS = re.compile(r"(?<!\+)\+(?!\+)")  # two together are part of a name, as in c++
 # As the thesis found best. The others are linear.
 _KERNELS: dict[str, Kernel] = {
     **dict.fromkeys(["gist", "lbp-hf"], "rbf"),
     **dict.fromkeys(["hmax", "lbp", "lbp-uniform", "plbp"], "hik"),
-    **{f"{local}-spm": "hik" for local in descriptors.LOCAL_FEATURES},
+    **{f"{local}-spm": "hik" for local in LOCAL_FEATURES},
 }
 
 
@@ -49,7 +51,6 @@ class InputNormalization:
 
 
 _TYPES: dict[str, Any] = {
-    "features": str | os.PathLike,
     "copies": Integral | None,
     "unknown": bool,
     "int8": bool,
@@ -63,7 +64,11 @@ _TYPES: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """What to teach from, and how. A wrong value raises `ValueError` or `TypeError`."""
+    """What to teach from, and how. A wrong value raises `ValueError` or `TypeError`.
+
+    `features` may also be a path, a descriptor function, or a list of these and of names.
+    `normalize` may be a function too. Each is kept as a name.
+    """
 
     data: Path | str | None = None
     output: Path | str | None = None
@@ -83,19 +88,20 @@ class Recipe:
     labels: tuple[str, ...] | None = None  # by name, with no pictures
 
     def __post_init__(self) -> None:
+        parts = self.features if isinstance(self.features, list | tuple) else [self.features]
+        object.__setattr__(self, "features", "+".join(_name("features", part) for part in parts))
+        object.__setattr__(self, "normalize", normalizer_name(_name("normalize", self.normalize)))
         for name, kind in _TYPES.items():
             if not isinstance(value := getattr(self, name), kind):
                 raise TypeError(f"{name} cannot be {value!r}; see the manual's list of recipe keys")
         for name in ("data", "output"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, Path(value))
-        object.__setattr__(self, "features", os.fspath(self.features))
         if self.labels is not None:
             object.__setattr__(self, "labels", tuple(map(tidy_label, listed_labels(self.labels))))
         settings = {tidy_label(label): setting for label, setting in self.settings.items()}
         object.__setattr__(self, "settings", settings)
 
-        normalizer(self.normalize)
         if not all(self.names):
             raise ValueError(f"features must be names joined by +, not {self.features!r}")
         if self.kernel is not None:
@@ -126,13 +132,18 @@ class Recipe:
 
     @property
     def names(self) -> list[str]:
-        """The parts of `features`."""
-        return _split(self.features, Path())
+        """The parts of `features`, with each plug-in under its full name."""
+        return [*dict.fromkeys(map(_full_name, _split(self.features, Path())))]
+
+    @property
+    def descriptors(self) -> list[str]:
+        """The parts of `features` that are classic descriptors or plug-ins."""
+        return [name for name in self.names if name in NAMES or _is_plugin(name)]
 
     @property
     def networks(self) -> list[str]:
-        """The parts of `features` that are not descriptors."""
-        return [name for name in self.names if name not in descriptors.NAMES]
+        """The other parts."""
+        return [name for name in self.names if name not in self.descriptors]
 
     @property
     def chosen_kernel(self) -> Kernel:
@@ -150,6 +161,24 @@ class Recipe:
         """The files and folders that it reads."""
         named = [self.data, self.mount.lens, *self.networks]
         return [Path(path) for path in named if path]
+
+
+def _name(key: str, value: object) -> str:
+    if callable(value):
+        return plugins.register(value)
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(f"{key} cannot be {value!r}; see the manual's list of recipe keys")
+    return str(os.fspath(value))
+
+
+def _full_name(name: str) -> str:
+    """Our own names come first, so that installing a package changes no recipe."""
+    is_ours = name in (*NAMES, "builtin", OBJECT_BANK) or name.startswith(_OUR_NETWORKS)
+    return name if is_ours else plugins.full_name("descriptor", name) or name
+
+
+def _is_plugin(name: str) -> bool:
+    return plugins.is_plugin(name) and plugins.full_name("descriptor", name) is not None
 
 
 def _split(features: str, folder: Path) -> list[str]:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import operator
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +17,14 @@ from edgescene.export.fixed_view.survey import Survey, survey
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.trainer import SvmConfig
 from edgescene.export.svm.validation import Answers
-from edgescene.features.descriptors import FIXED, LEARNT
+from edgescene.features.descriptors import LEARNT, Descriptor
 from edgescene.model.archive import Archive, Graphs
 from edgescene.model.manifest import NetworkEntry, is_reserved
 from edgescene.model.model import Model
-from edgescene.model.networks import extractor_of
+from edgescene.model.networks import extractor_of, plugin_fingerprints
 from edgescene.model.prediction import UNKNOWN
 from edgescene.util.parallel import cores
+from edgescene.util.plugins import is_function
 from edgescene.util.suggest import nearest
 
 log = logging.getLogger(__name__)
@@ -69,6 +70,11 @@ def load_training_set(
     data: Path, recipe: Recipe, threads: int, skip: Skipped, progress: Progress
 ) -> TrainingSet:
     """Read the data and describe it. All that can be refused early is refused first."""
+    for name in filter(is_function, [recipe.normalize, *recipe.names] if recipe.output else []):
+        raise SettingsError(
+            f"a model file cannot hold the function {name}; install it as a plug-in, and give that"
+            " plug-in's name"
+        )
     sources = read_dataset(data, skip, recipe.video_fps, recipe.track)
     announce(sources)
     _check(data, sources, recipe)
@@ -131,10 +137,11 @@ def featurizer_of(
 ) -> DatasetFeaturizer:
     """Return a recipe's featurizer, by default in float32, which any workstation runs alike."""
     entries, graphs = zip(*networks, strict=True)
-    fixed: dict[str, Arrays] = {name: {} for name in recipe.names if name in FIXED}
+    fixed: dict[str, Arrays] = {name: {} for name in recipe.descriptors if name not in LEARNT}
+    extractor = extractor_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed)
     return DatasetFeaturizer(
-        extractor_of(entries, graphs, recipe.normalize, int8=int8, descriptors=fixed),
-        _identity(entries, graphs, recipe.normalize, int8, fixed),
+        extractor,
+        _identity(entries, graphs, recipe.normalize, int8, extractor.descriptors),
         recipe.mount,
         recipe.chosen_copies,
         recipe.seed,
@@ -145,7 +152,9 @@ def featurizer_of(
 def featurizer_like(model: Model, archive: Archive, seed: int) -> DatasetFeaturizer:
     """Return a featurizer that sees what a model, opened from this archive, sees."""
     entries, method = model.manifest.networks, model.method
-    identity = _identity(entries, archive.networks, method, model.runs_int8, archive.descriptors)
+    identity = _identity(
+        entries, archive.networks, method, model.runs_int8, model.observer.descriptors
+    )
     return DatasetFeaturizer(model.observer, identity, model.mount, seed=seed)
 
 
@@ -154,10 +163,11 @@ def _identity(
     graphs: Sequence[Graphs],
     method: str,
     int8: bool,
-    descriptors: Mapping[str, Arrays],
+    descriptors: Sequence[Descriptor],
 ) -> object:
     contents = [both.chosen(int8) for both in graphs]
-    contents += [array.tobytes() for arrays in descriptors.values() for array in arrays.values()]
+    contents += [array.tobytes() for each in descriptors for array in each.arrays.values()]
     digests = [hashlib.sha256(content).digest() for content in contents]
     inputs = [(entry.preprocessing, entry.gives_features) for entry in entries]
-    return inputs, digests, [*descriptors], method
+    names = [descriptor.name for descriptor in descriptors]
+    return inputs, digests, names, method, plugin_fingerprints(method, names)

@@ -1,4 +1,4 @@
-"""The classic descriptors, by their names in `--features`."""
+"""The classic descriptors and those of plug-ins, by their names in `--features`."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,9 @@ from edgescene.features.encoders import Encoder
 from edgescene.features.grey import SIZE, grey_square
 from edgescene.features.local import hog, moments, scattering, sift, surf
 from edgescene.features.patches import Patches
+from edgescene.features.plugin import open_descriptor
 from edgescene.sources.loading import AnyPicture
+from edgescene.util import plugins
 
 LocalFeature = Callable[[Pixels], Patches]
 
@@ -58,9 +60,12 @@ class Descriptor:
     """
 
     def __init__(self, name: str, arrays: Arrays | None = None) -> None:
-        """`arrays` are what its encoder has learnt."""
+        """`arrays` are what a model keeps of it, such as what its encoder has learnt."""
         if name not in NAMES:
-            raise ValueError(f"no descriptor is called {name!r}; choose from {', '.join(NAMES)}")
+            self.name = name if plugins.is_plugin(name) else _plugin_called(name)
+            self.describe, self.arrays = open_descriptor(self.name, arrays or {})
+            self.width = len(self.arrays["sample"])
+            return
         if name in LEARNT and not arrays:
             raise ValueError(f"{name} needs a dictionary, which SceneFeatures or `export` learns")
         self.name, self.arrays = name, dict(arrays or {})
@@ -82,6 +87,13 @@ class Descriptor:
     def describe_each(self, greys: Pixels) -> Features:
         """Describe grey squares (count, 256, 256) as rows (count, width)."""
         return np.array([*map(self.describe, greys)], np.float32).reshape(len(greys), self.width)
+
+
+def _plugin_called(name: str) -> str:
+    if found := plugins.full_name("descriptor", name):
+        return found
+    choices = ", ".join([*NAMES, *plugins.installed("descriptor")])
+    raise ValueError(f"no descriptor is called {name!r}; choose from {choices}")
 
 
 def _encoding(name: str, arrays: Arrays) -> Callable[[Pixels], Features]:

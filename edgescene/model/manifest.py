@@ -10,6 +10,7 @@ import msgspec
 from edgescene.core.mount import KeptMount
 from edgescene.model.prediction import UNKNOWN, Setting
 from edgescene.normalize.methods import NORMALIZERS
+from edgescene.util.plugins import is_function, is_plugin
 
 FORMAT_VERSION = 2
 
@@ -96,7 +97,11 @@ class Manifest:
                 step == Preprocessing(step.size, step.crop) and 0 < step.crop <= 1
                 for step in inputs
             ),
-            f"there is no normalizer {self.normalize!r}": self.normalize in NORMALIZERS,
+            f"there is no normalizer {self.normalize!r}": self.normalize in NORMALIZERS
+            or is_plugin(self.normalize),
+            "it names a function that is not installed": not any(
+                map(is_function, [self.normalize, *self.descriptors])
+            ),
             "its accuracy is not between 0 and 1": not self.accuracy
             or 0 <= self.accuracy.top1 <= 1,
         }

@@ -1,12 +1,14 @@
 """A model file's networks and descriptors, opened for this processor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from edgescene.core.arrays import Arrays
 from edgescene.features.extractor import FeatureExtractor
 from edgescene.features.network import Network
 from edgescene.model.archive import Graphs
 from edgescene.model.manifest import NetworkEntry
+from edgescene.normalize.methods import normalizer_name
+from edgescene.util import plugins
 
 
 def extractor_of(
@@ -36,3 +38,10 @@ def extractor_of(
     return FeatureExtractor(
         describing, orientation_network, method, [Descriptor(*item) for item in descriptors.items()]
     )
+
+
+def plugin_fingerprints(method: str, descriptors: Iterable[str]) -> list[object]:
+    """Return values that change when a plug-in does, among an open extractor's parts."""
+    used: list[tuple[plugins.Kind, str]] = [("normalizer", normalizer_name(method))]
+    used += [("descriptor", name) for name in descriptors]
+    return [plugins.fingerprint(kind, name) for kind, name in used if plugins.is_plugin(name)]

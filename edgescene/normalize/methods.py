@@ -11,8 +11,10 @@ from edgescene.core.arrays import Matrix
 from edgescene.core.border import border_of, inside_bars, may_hold_a_picture
 from edgescene.core.frame import Frame
 from edgescene.core.homography import MIRROR, QUARTER_TURNS, axes, full_frame_view
+from edgescene.normalize.plugin import PluginViews
 from edgescene.normalize.published import affine, baselines, tilt
 from edgescene.normalize.resample import upright_pixels
+from edgescene.util import plugins
 
 _SQUARE = 0.03  # radians within which an outline is parallel to the frame; set by eye
 _PROXY_SIDE = 320
@@ -110,6 +112,15 @@ def normalizer(name: str) -> Normalizer:
     >>> normalizer("none")(Frame.from_rgb(np.zeros((480, 640, 3), np.uint8))).views.tolist()
     [[[640.0, 0.0, 0.0], [0.0, 480.0, 0.0], [0.0, 0.0, 1.0]]]
     """
-    if name not in NORMALIZERS:
-        raise ValueError(f"no normalizer is called {name!r}; choose from {', '.join(NORMALIZERS)}")
-    return NORMALIZERS[name]
+    if name in NORMALIZERS:
+        return NORMALIZERS[name]
+    views = PluginViews(name if plugins.is_plugin(name) else normalizer_name(name))
+    return lambda frame: Candidates(views(frame), Use.AVERAGE)
+
+
+def normalizer_name(name: str) -> str:
+    """Return a name as a model holds it, so a plug-in's with its package, or raise `ValueError`."""
+    if found := name if name in NORMALIZERS else plugins.full_name("normalizer", name):
+        return found
+    choices = ", ".join([*NORMALIZERS, *plugins.installed("normalizer")])
+    raise plugins.UnknownNameError(f"no normalizer is called {name!r}; choose from {choices}")

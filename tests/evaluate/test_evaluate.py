@@ -127,14 +127,12 @@ def test_normalizing_wins_back_what_a_distortion_costs(data):
 
 def test_distorted_training_wins_it_back_too(data):
     recipe = Recipe(data, features="lbp-uniform", normalize="none", unknown=False)
-    (clean,), (plain, distorted) = (
-        evaluate_recipe(recipe, ["jpeg"]),
-        evaluate_recipe(recipe, [None, "jpeg"], distort_training=True),
+    (clean,), (noisy,) = (
+        evaluate_recipe(recipe, noise=0.05, distort_training=each) for each in (False, True)
     )
-    assert clean.accuracy < 0.8 < distorted.accuracy
-    assert (plain.trained_on_distorted, distorted.trained_on_distorted) == (False, True)
-    assert [each.source for each in distorted.answers.examples] == [
-        each.source for each in plain.answers.examples
+    assert clean.accuracy < 0.7 < 0.85 < noisy.accuracy
+    assert [each.source for each in noisy.answers.examples] == [
+        each.source for each in clean.answers.examples
     ]
 
 
