@@ -147,4 +147,4 @@ def _print(result: "Evaluation") -> None:
     for number, pair in enumerate(result.confusions()[:LEADING_PAIRS]):
         print("" if number else "\nMost confused\n", end="")
         names = for_terminal(f"{pair.label} as {pair.answer}")
-        print(f"  {names}, {len(pair.mistakes)} of {pair.pictures}. {advice(pair, summary)}")
+        print(f"  {names}, {len(pair.mistakes)} of {pair.pictures}\n    {advice(pair, summary)}")

@@ -41,7 +41,7 @@ def advice(confusion: Confusion, summary: dict[str, Any]) -> str:
             "These are unlike anything that the model was taught. Teach it pictures like them,"
             " from other days and in other light."
         )
-    if the_other_way > 1 and 2 * the_other_way >= len(mistakes):
+    if min(the_other_way, len(mistakes)) > 1 and 2 * the_other_way >= len(mistakes):
         return (
             f"It also happens the other way, {the_other_way} times. Merge the two labels if you"
             " need not tell them apart, or else teach pictures that show the difference."

@@ -22,7 +22,7 @@ from edgescene.util.suggest import nearest
 Kernel = Literal["linear", "rbf", "hik"]
 NETWORK_FILES = (".onnx", ".pth.tar")
 OBJECT_BANK = "object-bank"
-_OUR_NETWORKS = ("dinov2-", "places365-")
+_OUR_NETWORKS = ("dinov2-", "places365-", "siglip")
 _MOST_COPIES = 24
 _JOINING_PLUS = re.compile(r"(?<!\+)\+(?!\+)")  # two together are part of a name, as in c++
 # As the thesis found best. The others are linear.

@@ -21,7 +21,7 @@ def open_descriptor(name: str, kept: Arrays) -> tuple[Callable[[Pixels], Feature
     """
     function = plugins.load("descriptor", name)
     # Only the legacy generator gives the same numbers in every version of NumPy.
-    noise = np.random.RandomState(0).randint(0, 256, (SIZE, SIZE), np.uint8)
+    noise = np.random.RandomState(0).randint(0, 256, (SIZE, SIZE)).astype(np.uint8)
     if not (sample := floats(function(noise)).ravel()).size:
         raise plugins.faulty("descriptor", name, "returned no numbers")
 

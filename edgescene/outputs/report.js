@@ -1,7 +1,7 @@
-{# The script of report.html: filtering, paging and the player. The page reads without it. #}
+// The script of report.html: filtering, paging and the player. The page reads without it.
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const [FIRST, MORE] = [{{ shown_at_first }}, 120];
+const [FIRST, MORE] = [Number(one("main").dataset.shownAtFirst), 120];
 const [select, search, dialog, video] = ["select", "input", "dialog", "video"].map(tag => one(tag));
 const folded = text => text.normalize().toLowerCase();
 const sections = all(".label").map(element => ({ element, cards: all(".card", element) }));
