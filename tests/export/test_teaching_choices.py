@@ -214,7 +214,7 @@ def test_a_plus_in_a_networks_path_joins_nothing(tmp_path):
     [
         (lambda: Recipe(kernel="poly"), ValueError),
         (lambda: Recipe(features="gist+"), ValueError),
-        (lambda: Recipe(features=["gist"]), TypeError),
+        (lambda: Recipe(features=["gist", 3]), TypeError),
         (lambda: Recipe(copies=1.5), TypeError),
         (lambda: Recipe(unknown="no"), TypeError),
         (lambda: Recipe(data=3), TypeError),
