@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from edgescene.core.arrays import Features, Matrix
+from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
 from edgescene.export.backbones.registry import networks_for
@@ -17,7 +17,6 @@ from edgescene.export.recipe import Recipe
 from edgescene.features.descriptors import LEARNT, NAMES
 from edgescene.features.extractor import FeatureExtractor
 from edgescene.features.grey import greys_of
-from edgescene.features.network import NetworkOutput
 from edgescene.model.networks import extractor_of
 from edgescene.sources.loading import AnyPicture, as_frame
 
@@ -47,10 +46,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Return the features, as (pictures, width)."""
         check_is_fitted(self)
         extractor = self._extractor = self._extractor or self._opened(self.codebooks_)
-        rows = [
-            extractor.describe(frame, *self._views(extractor, frame)).mean(axis=0)
-            for frame in _frames(pictures)
-        ]
+        rows = [self._features(extractor, frame).mean(axis=0) for frame in _frames(pictures)]
         return np.array(rows, np.float32).reshape(len(rows), extractor.width)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -60,13 +56,11 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         entries, graphs = zip(*self.networks_, strict=True)
         return extractor_of(entries, graphs, self.normalize, descriptors=codebooks)
 
-    def _views(
-        self, extractor: FeatureExtractor, frame: Frame
-    ) -> tuple[Matrix, list[NetworkOutput]]:
+    def _features(self, extractor: FeatureExtractor, frame: Frame) -> Features:
         """Without a normalizer, a descriptor need not wait for the network."""
         if self.normalize == "none":
-            return full_frame_view(frame)[None], []
-        return extractor.views(frame)
+            return extractor.describe(frame, full_frame_view(frame)[None])
+        return extractor.extract(frame).features
 
 
 def _frames(pictures: Iterable[AnyPicture]) -> Iterator[Frame]:

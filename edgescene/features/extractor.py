@@ -8,8 +8,8 @@ import numpy as np
 from edgescene.core.arrays import Features, Matrix
 from edgescene.core.frame import Frame
 from edgescene.features import grey
-from edgescene.features.network import Network, NetworkOutput
-from edgescene.features.orientation import Oriented, mean_roll, orient
+from edgescene.features.network import Network
+from edgescene.features.orientation import mean_roll, orient
 from edgescene.normalize.methods import normalizer
 
 if TYPE_CHECKING:
@@ -62,28 +62,32 @@ class FeatureExtractor:
 
     def extract(self, frame: Frame, roll: float | None = None) -> FrameFeatures:
         """Compute a frame's features. `roll` is in radians; without it, the roll is estimated."""
-        views, outputs = self.views(frame, roll)
+        return self.completed(frame, self.oriented(frame, roll))
+
+    def oriented(self, frame: Frame, roll: float | None = None) -> FrameFeatures:
+        """Do the first half of `extract`. The features are as yet the orientation network's."""
+        views, outputs = orient(frame, self._normalize(frame), self.orientation_network, roll)
         up, blank = mean_roll(frame, views, outputs), all(output.blank for output in outputs)
-        features = self.describe(frame, views, outputs)
-        embeddings = features if self.is_one_network else np.array([o.features for o in outputs])
-        return FrameFeatures(features, views, up, blank, embeddings)
+        embeddings = np.array([output.features for output in outputs])
+        return FrameFeatures(embeddings, views, up, blank, embeddings)
 
-    def views(self, frame: Frame, roll: float | None = None) -> Oriented:
-        """Return the views to describe, and the orientation network's output for each."""
-        return orient(frame, self._normalize(frame), self.orientation_network, roll)
+    def completed(self, frame: Frame, oriented: FrameFeatures) -> FrameFeatures:
+        """Do the second half: run the other networks, and the descriptors."""
+        if self.is_one_network:
+            return oriented
+        return oriented._replace(features=self.describe(frame, oriented.views, oriented.features))
 
-    def describe(
-        self, frame: Frame, views: Matrix, known: list[NetworkOutput] | None = None
-    ) -> Features:
+    def describe(self, frame: Frame, views: Matrix, known: Features | None = None) -> Features:
         """Return all features side by side, as (views, width).
 
-        `known` are the orientation network's outputs for these views, which spare it a second run.
+        `known` are the orientation network's features of these views, which spare it a second run.
         """
-        blocks = []
-        for network in self.networks:
-            reused = known if network is self.orientation_network else None
-            outputs = reused or network.run(frame, views)
-            blocks.append(np.array([output.features for output in outputs]))
+        blocks = [
+            known
+            if known is not None and network is self.orientation_network
+            else np.array([output.features for output in network.run(frame, views)])
+            for network in self.networks
+        ]
         if self.descriptors:
             greys = grey.greys_of(frame, views)
             blocks += [descriptor.describe_each(greys) for descriptor in self.descriptors]

@@ -5,6 +5,7 @@ import math
 import operator
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,12 @@ from edgescene.features._processor import INT8_PAYS
 from edgescene.features.extractor import FrameFeatures
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.archive import BUILTIN, Archive, damaged, read_archive
+from edgescene.model.feature_cache import FeatureCache
 from edgescene.model.label_choice import ALL_LABELS, Classifier, LabelChoice
 from edgescene.model.networks import extractor_of
 from edgescene.model.prediction import UNKNOWN, Prediction, Segment, Setting
 from edgescene.model.tracker import Tracker
+from edgescene.model.vocabulary import ZERO_SHOT
 from edgescene.normalize.methods import normalizer
 from edgescene.sources.discovery import is_still
 from edgescene.sources.loading import AnyPicture, Encoded, as_frame, with_own_pixels
@@ -32,6 +35,7 @@ from edgescene.util.parallel import threaded
 log = logging.getLogger(__name__)
 
 AnyPath = str | os.PathLike[str]
+_LARGE = 20 * 10**6  # bytes of weights: more than a MobileNet has, and less than ResNet-18
 
 
 class Model:
@@ -73,6 +77,12 @@ class Model:
             int8,
             archive.descriptors,
         )
+        networks = zip(self.manifest.networks, archive.networks, strict=True)
+        self.is_large = not self.observer.is_one_network and any(
+            entry.gives_features and len(graphs.chosen(int8=False)) > _LARGE
+            for entry, graphs in networks
+        )
+        self.is_zero_shot = archive.manifest.classifier == ZERO_SHOT
         # A taught model judges novelty by the built-in network, whatever its SVM reads.
         more = self._classifier.width - self.observer.width
         self._reads_embeddings = more == self.observer.orientation_network.width
@@ -142,6 +152,20 @@ class Model:
             label, confidence = UNKNOWN, novelty_score
         elif confidence < self._min_confidence:
             label, confidence = UNKNOWN, self._doubt(confidence)
+        return self._prediction(label, confidence, probabilities, frame_features)
+
+    def unanswered(self, oriented: FrameFeatures) -> Prediction:
+        """Return `unknown`, for a frame whose roll is all that is known so far."""
+        even = np.full(len(self.labels), 1 / len(self.labels), np.float32)
+        return self._prediction(UNKNOWN, 1.0, even, oriented)
+
+    def _prediction(
+        self,
+        label: str,
+        confidence: float,
+        probabilities: NDArray[np.float32],
+        frame_features: FrameFeatures,
+    ) -> Prediction:
         setting = self._setting(label, probabilities)
         # A fixed camera does not roll, and a door alone does not show which way is up.
         up = 0j if frame_features.blank or self.manifest.fixed_view else frame_features.up
@@ -184,7 +208,8 @@ class Model:
             min_scene: the shortest scene to report, in seconds.
             video_fps: the frame rate of a raw stream, which has no timestamps.
             track: the number of a video track, from 1, in place of the default one.
-            exhaustive: decode every frame, and not only as many as the answer needs.
+            exhaustive: decode every frame, and not only as many as the answer needs. A large network
+                then sees every sample, and not only new views.
             threads: that work on parts of it side by side. The default is that of `load`.
             progress: called with the share that is done, from 0 to 1.
 
@@ -198,14 +223,15 @@ class Model:
         path, min_scene = Path(path), checked_min_scene(min_scene)
         if is_still(path):
             raise InputError(f"{path}: a still picture has no timeline; classify it instead")
+        cache = FeatureCache(self) if self.is_large and not exhaustive else None
         spans, fps, fault = scenes(
-            self._sample,
+            partial(self._sample, cache=cache),
             path,
             min_scene,
             video_fps,
             track,
             exhaustive,
-            threads or self._threads,
+            1 if cache else threads or self._threads,  # its answers depend on the order
             progress,
         )
         for span in with_unsure_as(len(self.labels), spans, self._min_confidence):
@@ -216,9 +242,11 @@ class Model:
         if fault:
             raise fault
 
-    def _sample(self, frame: Frame) -> Sample:
-        frame_features = self._extract(frame)
-        prediction = self.classify_features(frame_features)
+    def _sample(self, frame: Frame, cache: FeatureCache | None) -> Sample:
+        if cache:
+            prediction, frame_features = cache.classify(self.mount.apply(frame))
+        else:
+            prediction = self.classify_features(frame_features := self._extract(frame))
         scores, up = prediction.scores(), prediction.up()
         embedding = None if frame_features.embeddings is None else frame_features.embeddings[0]
         return Sample(frame.time, scores, up, embedding, self.manifest.fixed_view)

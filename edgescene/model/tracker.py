@@ -1,12 +1,14 @@
 """Following one camera over time: frames in, steady readings out."""
 
 import dataclasses
+import math
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from edgescene.core.frame import Frame
+from edgescene.model.background import BackgroundClassifier, Timed
 from edgescene.model.motion_gate import MotionGate
 from edgescene.model.prediction import UNKNOWN, Prediction, Setting
 from edgescene.sources.live.feed import Offline
@@ -28,6 +30,7 @@ class Reading:
         label: the steady scene.
         roll: the tracked roll in degrees.
         prediction: this frame's own, before smoothing; or the last one's, if nothing has moved.
+            It is `unknown` while a large network has yet to answer about a new view.
     """
 
     time: datetime
@@ -89,17 +92,34 @@ class Tracker:
         labels = (*model.labels, UNKNOWN)
         scene = labels.index(self._label) if self._label in labels else None
         self._running, self._smoother = model, Smoother(self._min_scene, scene)
-        self._gate, self._roll = MotionGate(model), model.roll_tracker()
+        self._gate, self._roll = MotionGate(), model.roll_tracker()
+        self._background = BackgroundClassifier(model, self._min_scene) if model.is_large else None
+        self._time = -math.inf  # so the first frame has time to wait for a large network
 
     def _read(self, frame: Frame, captured: datetime) -> Reading:
         if (model := self.model) is not self._running:
             self._start(model)
-        # A repeated prediction must not make a blip last.
-        prediction = self._gate.classify(frame, self._roll.expected(), self._smoother.is_settled)
-        roll = self._roll.feed(frame.time, prediction.up())
-        index, confidence = self._smoother.feed(frame.time, prediction.scores())
+        for seconds, each in self._classify(model, frame):
+            self._scene = self._smoother.feed(seconds, each.scores())
+        self._time, (index, confidence) = frame.time, self._scene
+        roll = self._roll.feed(frame.time, self._prediction.up())
         label, setting = model.scene(index, self._smoother.recent)
-        return self._reading(captured, label, confidence, setting, roll, prediction, frame)
+        return self._reading(captured, label, confidence, setting, roll, self._prediction, frame)
+
+    def _classify(self, model: "Model", frame: Frame) -> list[Timed]:
+        """Set the frame's prediction, and return those that are ready for smoothing."""
+        mounted, background = model.mount.apply(frame), self._background
+        # A repeated prediction must not make a blip last.
+        may_skip = self._smoother.is_settled and not (background and background.is_busy)
+        if self._gate.passes(mounted, may_skip):
+            roll = self._roll.expected()
+            if background:
+                self._prediction, ready = background.classify(
+                    mounted, roll, frame.time - self._time
+                )
+                return ready
+            self._prediction = model.classify(frame, roll=roll)
+        return [(frame.time, self._prediction)]
 
     def _reading(self, when: datetime, label: str | None, *details: Any) -> Reading:
         if changed := label != self._label:

@@ -12,6 +12,7 @@ import msgspec
 from edgescene.model.prediction import Setting
 
 PLACES365, BUILTIN_LABELS = "places365", "builtin"  # each stands for many labels
+ZERO_SHOT = "by name, with SigLIP"  # a manifest's classifier, if it has no taught labels
 PLACES = 365  # the first names are its categories
 # The odds against all of Places365 below which a frame shows none of the listed names. About 7% of
 # tuning photographs of a listed name lie below.

@@ -191,7 +191,7 @@ def test_a_held_frame_is_classified_once(model, tmp_path, shots, monkeypatch, sh
     reel = [(shots[number // 2], 100, Fraction(1, 100)) for number in range(4)]
     path = write_video(tmp_path / name, reel, encoder={"g": "2"})
     calls, sample = [], type(model)._sample
-    monkeypatch.setattr(type(model), "_sample", lambda *each: calls.append(1) or sample(*each))
+    monkeypatch.setattr(type(model), "_sample", lambda *a, **k: calls.append(1) or sample(*a, **k))
     monkeypatch.setattr("edgescene.timeline.video._SHORT", short)
     assert [(each.start, each.end) for each in model.timeline(path)] == [(0, 200), (200, 400)]
     assert len(calls) <= 4

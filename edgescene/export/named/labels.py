@@ -18,7 +18,7 @@ from edgescene.export.svm.world import builtin_world
 from edgescene.model.archive import BUILTIN, Archive, read_archive
 from edgescene.model.label_choice import distinct, least_share_of
 from edgescene.model.prediction import Setting
-from edgescene.model.vocabulary import BUILTIN_LABELS, PLACES, Names, name_key
+from edgescene.model.vocabulary import BUILTIN_LABELS, PLACES, ZERO_SHOT, Names, name_key
 from edgescene.util.suggest import nearest
 
 # The odds with which a name comes before the built-in labels. On tuning photographs it then gets
@@ -81,7 +81,7 @@ def named_labels(recipe: Recipe) -> NamedLabels:
     settings, width = known | builtin.manifest.settings | recipe.settings, len(builtin_world().mean)
     if recipe.names == [SIGLIP]:
         graph = zero_shot_graph(labels, trained, names, recipe.unknown)
-        part = Part(labels, graph, "by name, with SigLIP")
+        part = Part(labels, graph, ZERO_SHOT)
         return NamedLabels([part], settings, labels, WIDTH + width)
 
     parts, least = [], names.least_odds(labels) if recipe.unknown else 0
