@@ -2,13 +2,15 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.special import softmax
 
 from benchmarks.footage import RATE
+from edgescene.export.named.sentences import embedded, sentence_for
 from edgescene.features.session import Session
 from edgescene.util.cache import cache_folder
 
@@ -45,6 +47,16 @@ class SavedPasses:
             self._session(batch)
             marks.append(time.process_time())
         return float(np.median(np.diff(marks)))
+
+
+class WordsPeer:
+    """It has the same graph as our model, so that only the way of using it differs."""
+
+    def __init__(self, passes: SavedPasses, labels: Sequence[str]) -> None:
+        self._passes, self._sentences = passes, embedded([*map(sentence_for, labels)])
+
+    def scores(self, batch: np.ndarray) -> np.ndarray:
+        return softmax(self._sentences @ self._passes(batch)[0][0])
 
 
 def blob(bgr: np.ndarray) -> np.ndarray:

@@ -208,8 +208,8 @@ class Model:
             min_scene: the shortest scene to report, in seconds.
             video_fps: the frame rate of a raw stream, which has no timestamps.
             track: the number of a video track, from 1, in place of the default one.
-            exhaustive: decode every frame, and not only as many as the answer needs. A large network
-                then sees every sample, and not only new views.
+            exhaustive: decode every frame, and not only as many as the answer needs. A large
+                network then sees every sample, and not only new views.
             threads: that work on parts of it side by side. The default is that of `load`.
             progress: called with the share that is done, from 0 to 1.
 

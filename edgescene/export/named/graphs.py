@@ -31,16 +31,17 @@ def odds_of(add: Builder, logits: str, rivals: int = PLACES) -> str:
     return add("Exp", add("Sub", logits, total))
 
 
-def group_odds_graph(sentences: Features, rivals: int, groups: Features, width: int) -> bytes:
+def group_odds_graph(sentences: Directions, rivals: int, groups: Features, width: int) -> bytes:
     """Return a graph from SigLIP's embedding to each label's odds, and no novelty.
 
     Args:
-        sentences: their embeddings, as (count, 768). The odds are against the first `rivals`.
-        groups: (count, labels), which is 1 where a sentence belongs to a label.
+        sentences: which give a logit each. The odds are against the first `rivals` of them.
+        groups: (sentences, labels), which is 1 where a sentence belongs to a label.
     """
     model, add = classifier_model(width)
-    embedding = add("Slice", add("ReduceMean", "features", [0]), [0], [sentences.shape[1]], [1])
-    logits = add("MatMul", add("LpNormalization", embedding, axis=1), sentences.T)
+    weights = sentences.weights.T
+    embedding = add("Slice", add("ReduceMean", "features", [0]), [0], [len(weights)], [1])
+    logits = add("Gemm", add("LpNormalization", embedding, axis=1), weights, sentences.intercepts)
     odds = add("MatMul", odds_of(add, logits, rivals), groups)
     add.outputs(odds=(odds, groups.shape[1]), novelty_score=(add.zero(), 1))
     return finished(model)

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgescene.export.named.graphs import group_odds_graph, restricted
+from edgescene.export.named.read_out import Directions, builtin_read_out
 from edgescene.export.named.sentences import NO_PLACE, embedded, sentence_for
 from edgescene.export.svm.world import builtin_world
 from edgescene.model.vocabulary import PLACES, Names, name_key
 
 WIDTH = 768
 # All were chosen on tuning photographs.
-_TEMPERATURE = 1.0
+_TEMPERATURE = 1.3
+_PRIOR_REMOVED = 0.5  # of a sentence's mean score over many pictures; some would win far too often
 # The odds, against all of Places365 and NO_PLACE, below which a frame is `unknown`.
-_LEAST_ODDS, _LEAST_ODDS_OF_ALL_BUILTIN = 0.005, 0.25
+_LEAST_ODDS, _LEAST_ODDS_OF_ALL_BUILTIN = 0.005, 0.3
 
 
 def zero_shot_graph(
@@ -38,7 +40,9 @@ def zero_shot_graph(
     sentences = [*dict.fromkeys([*rivals, *(each for own in asked for each in own)])]
     members = np.array([[each in own for own in asked] for each in sentences], np.float32)
     width = WIDTH + len(builtin_world().mean)
-    graph = group_odds_graph(embedded(sentences) / _TEMPERATURE, len(rivals), members, width)
+    weights = embedded(sentences) / np.float32(_TEMPERATURE)
+    intercepts = -_PRIOR_REMOVED * weights @ builtin_read_out().picture_mean
+    graph = group_odds_graph(Directions(weights, intercepts), len(rivals), members, width)
     least = _LEAST_ODDS_OF_ALL_BUILTIN if len(grouped) == len(groups) else _LEAST_ODDS
     # A condition, such as night, holds in any place or in none.
     return restricted(graph, range(len(labels)), least if unknown and not apart & conditions else 0)
