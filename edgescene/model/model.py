@@ -223,7 +223,10 @@ class Model:
         path, min_scene = Path(path), checked_min_scene(min_scene)
         if is_still(path):
             raise InputError(f"{path}: a still picture has no timeline; classify it instead")
-        cache = FeatureCache(self) if self.is_large and not exhaustive else None
+        cache, threads = None, threads or self._threads
+        if self.is_large and not exhaustive:
+            # What is asked depends on earlier answers, so the threads go to the network.
+            cache, threads = FeatureCache(self._with_threads(threads)), 1
         spans, fps, fault = scenes(
             partial(self._sample, cache=cache),
             path,
@@ -231,7 +234,7 @@ class Model:
             video_fps,
             track,
             exhaustive,
-            1 if cache else threads or self._threads,  # its answers depend on the order
+            threads,
             progress,
         )
         for span in with_unsure_as(len(self.labels), spans, self._min_confidence):
@@ -241,6 +244,10 @@ class Model:
             )
         if fault:
             raise fault
+
+    def _with_threads(self, threads: int) -> "Model":
+        archive, own, normalize, mount, int8, choice = self._arguments
+        return self if threads == own else Model(archive, threads, normalize, mount, int8, choice)
 
     def _sample(self, frame: Frame, cache: FeatureCache | None) -> Sample:
         if cache:

@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from edgescene.export.named.phrases import NO_PLACE
 from edgescene.model.prediction import UNKNOWN, Setting
 
 _TABLE = Path(__file__).with_name("labels.toml")
@@ -41,10 +42,9 @@ class Labels:
         places = sorted(
             {line.split()[0][3:].replace("/", "_") for line in listing} | {*self._label_of}
         )
-        no_place = table["no_place"]["sentences"]
-        self._label_of |= dict.fromkeys(no_place, UNKNOWN)
-        self.categories = (*places, *no_place)
-        self.sentences = (*map(_sentence, places), *no_place)
+        self._label_of |= dict.fromkeys(NO_PLACE, UNKNOWN)
+        self.categories = (*places, *NO_PLACE)
+        self.sentences = (*map(_sentence, places), *NO_PLACE)
 
     def category_of(self, file: Path) -> str | None:
         """Return the category that a picture's folder names, if it names one."""

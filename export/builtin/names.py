@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgescene.export.backbones.places365 import read_settings
-from edgescene.export.named.sentences import sentence_for
+from edgescene.export.named.phrases import CONDITIONS
+from edgescene.export.named.sentences import caption_for, sentence_for
 from edgescene.model.prediction import Setting
 from edgescene.model.vocabulary import name_key
 from export.builtin.labels import Labels
@@ -23,7 +24,6 @@ class Name(NamedTuple):
 def all_names(data: Path) -> list[Name]:
     """Return Places365's categories, in their order, and then every other name once."""
     table = tomllib.loads(_TABLE.read_text(encoding="utf-8"))
-    conditions = table["conditions"]
     places = read_settings(data / "places365-labels/IO_places365.txt")
     settings: dict[str, Setting | None] = {**places, **Labels(data).settings, **places}
     for section, setting in ("indoor", "indoor"), ("outdoor", "outdoor"), ("either", None):
@@ -34,7 +34,7 @@ def all_names(data: Path) -> list[Name]:
         sides = {side for other, side in places.items() if other.split("/")[0] == stem}
         settings.setdefault(stem, sides.pop() if len(sides) == 1 else None)
     names = [Name(name, sentence_for(name), setting) for name, setting in settings.items()]
-    names += [Name(name, f"a photo {words}.", None, True) for name, words in conditions.items()]
+    names += [Name(name, caption_for(name), None, True) for name in CONDITIONS]
     by_key: dict[str, Name] = {}
     for each in names:
         by_key.setdefault(name_key(each.name), each)

@@ -84,7 +84,7 @@ def named_labels(recipe: Recipe) -> NamedLabels:
         part = Part(labels, graph, ZERO_SHOT)
         return NamedLabels([part], settings, labels, WIDTH + width)
 
-    parts, least = [], names.least_odds(labels) if recipe.unknown else 0
+    parts, least = [], names.least_odds(labels) if recipe.unknown else 0.0
     if phrases := [label for label in labels if label not in trained]:
         graph = _by_name(phrases, names, _ODDS_BEFORE_BUILTIN if trained else least)
         parts.append(Part(phrases, graph, "by name"))

@@ -7,41 +7,9 @@ import numpy as np
 
 from edgescene.core.arrays import Features
 from edgescene.export.backbones.registry import with_torch
+from edgescene.export.named.phrases import CONDITIONS
+from edgescene.model.vocabulary import name_key
 from edgescene.util import cache
-
-# Pictures that show no place.
-NO_PLACE = (
-    "a close-up photo of an object.",
-    "a product photo.",
-    "a close-up photo of a machine.",
-    "a close-up photo of furniture.",
-    "a close-up photo of an animal.",
-    "a photo of a dog.",
-    "a photo of a cat.",
-    "a photo of a bird.",
-    "a photo of an insect.",
-    "a photo of a wild animal.",
-    "a close-up photo of a flower.",
-    "a close-up photo of leaves.",
-    "a close-up photo of food.",
-    "a close-up photo of a face.",
-    "a selfie.",
-    "a portrait of a person.",
-    "a close-up photo of a hand.",
-    "a close-up photo of clothing.",
-    "a photo of a blank wall.",
-    "a photo of a floor.",
-    "a photo of a ceiling.",
-    "a close-up photo of a texture.",
-    "a close-up photo of a door handle.",
-    "a photo of a document.",
-    "a page of text.",
-    "a screenshot.",
-    "a close-up photo of a sign.",
-    "a drawing.",
-    "a blurry picture.",
-    "abstract motion blur.",
-)
 
 # Places365 puts a qualifier last, as in church/indoor.
 _QUALIFIED = re.compile(
@@ -60,6 +28,16 @@ def sentence_for(name: str) -> str:
     if not re.match(r"(an?|the|my|our) ", words):
         words = f"{'an' if words[0] in 'aeiou' else 'a'} {words}"
     return f"a photo of {words}."
+
+
+def caption_for(label: str) -> str:
+    """Return the same for a label that may be a condition.
+
+    >>> caption_for("Night"), caption_for("beach")
+    ('a photo taken at night.', 'a photo of a beach.')
+    """
+    words = {name_key(name): words for name, words in CONDITIONS.items()}.get(name_key(label))
+    return f"a photo {words}." if words else sentence_for(label)
 
 
 def embedded(sentences: Sequence[str]) -> Features:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgescene.export.named.graphs import group_odds_graph, restricted
+from edgescene.export.named.phrases import NO_PLACE
 from edgescene.export.named.read_out import Directions, builtin_read_out
-from edgescene.export.named.sentences import NO_PLACE, embedded, sentence_for
+from edgescene.export.named.sentences import caption_for, embedded, sentence_for
 from edgescene.export.svm.world import builtin_world
 from edgescene.model.vocabulary import PLACES, Names, name_key
 
@@ -14,8 +15,9 @@ WIDTH = 768
 # All were chosen on tuning photographs.
 _TEMPERATURE = 1.3
 _PRIOR_REMOVED = 0.5  # of a sentence's mean score over many pictures; some would win far too often
-# The odds, against all of Places365 and NO_PLACE, below which a frame is `unknown`.
-_LEAST_ODDS, _LEAST_ODDS_OF_ALL_BUILTIN = 0.005, 0.3
+# The odds, against all of Places365 and NO_PLACE, below which a frame is `unknown`. For a list of
+# names, those that were chosen for the built-in network suit SigLIP too.
+_LEAST_ODDS_OF_ALL_BUILTIN = 0.3
 
 
 def zero_shot_graph(
@@ -27,14 +29,12 @@ def zero_shot_graph(
     """
     groups = {name_key(label): group for label, group in names.groups.items()}
     apart = {name_key(label) for label in labels if label not in grouped}
-    conditions = {*map(name_key, names.conditions)}
     asked = []
     for label in labels:
         group = groups[name_key(label)] if label in grouped else []
-        own = (
-            f"a photo, {name_key(label)}." if name_key(label) in conditions else sentence_for(label)
-        )
-        asked.append([sentence_for(each) for each in group if name_key(each) not in apart] or [own])
+        # A category that is listed as a label of its own leaves its group.
+        own = [sentence_for(each) for each in group if name_key(each) not in apart]
+        asked.append(own or [caption_for(label)])
 
     rivals = [*dict.fromkeys([*map(sentence_for, [*names.settings][:PLACES]), *NO_PLACE])]
     sentences = [*dict.fromkeys([*rivals, *(each for own in asked for each in own)])]
@@ -43,6 +43,5 @@ def zero_shot_graph(
     weights = embedded(sentences) / np.float32(_TEMPERATURE)
     intercepts = -_PRIOR_REMOVED * weights @ builtin_read_out().picture_mean
     graph = group_odds_graph(Directions(weights, intercepts), len(rivals), members, width)
-    least = _LEAST_ODDS_OF_ALL_BUILTIN if len(grouped) == len(groups) else _LEAST_ODDS
-    # A condition, such as night, holds in any place or in none.
-    return restricted(graph, range(len(labels)), least if unknown and not apart & conditions else 0)
+    least = _LEAST_ODDS_OF_ALL_BUILTIN if len(grouped) == len(groups) else names.least_odds(labels)
+    return restricted(graph, range(len(labels)), least if unknown else 0.0)
