@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from edgescene.core.arrays import Features
+from edgescene.core.arrays import Features, Matrix
 from edgescene.core.frame import Frame
 from edgescene.core.homography import full_frame_view
 from edgescene.export.backbones.registry import networks_for
@@ -46,7 +46,10 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Return the features, as (pictures, width)."""
         check_is_fitted(self)
         extractor = self._extractor = self._extractor or self._opened(self.codebooks_)
-        rows = [self._features(extractor, frame).mean(axis=0) for frame in _frames(pictures)]
+        rows = [
+            extractor.describe(frame, *self._views(extractor, frame)).mean(axis=0)
+            for frame in _frames(pictures)
+        ]
         return np.array(rows, np.float32).reshape(len(rows), extractor.width)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -56,11 +59,12 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         entries, graphs = zip(*self.networks_, strict=True)
         return extractor_of(entries, graphs, self.normalize, descriptors=codebooks)
 
-    def _features(self, extractor: FeatureExtractor, frame: Frame) -> Features:
+    def _views(self, extractor: FeatureExtractor, frame: Frame) -> tuple[Matrix, Features | None]:
         """Without a normalizer, a descriptor need not wait for the network."""
         if self.normalize == "none":
-            return extractor.describe(frame, full_frame_view(frame)[None])
-        return extractor.extract(frame).features
+            return full_frame_view(frame)[None], None
+        oriented = extractor.oriented(frame)
+        return oriented.views, oriented.features
 
 
 def _frames(pictures: Iterable[AnyPicture]) -> Iterator[Frame]:

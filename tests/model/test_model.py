@@ -10,7 +10,6 @@ from PIL import Image
 
 import edgescene
 from edgescene import ModelFileError
-from edgescene.features._processor import INT8_PAYS
 from edgescene.model.archive import BUILTIN
 from tests.support import BLACK, FLOWER, PALACE
 
@@ -134,9 +133,7 @@ def test_a_manifest_that_does_not_fit_is_refused(tmp_path, fields):
         edgescene.load(with_manifest(tmp_path / "odd", **fields))
 
 
-@pytest.mark.parametrize(
-    "member", ["manifest.json", "network1.int8.onnx" if INT8_PAYS else "network1.onnx", "svm.onnx"]
-)
+@pytest.mark.parametrize("member", ["manifest.json", "network1.int8.onnx", "svm.onnx"])
 @pytest.mark.parametrize("content", [None, b"", b"[]"])
 def test_a_missing_or_senseless_part_is_refused(tmp_path, member, content):
     with pytest.raises(ModelFileError, match="damaged"):
