@@ -152,10 +152,12 @@ def _teach_from_data(
         method += "; of the taught labels alone"
 
     descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
-    manifest = dataclasses.replace(
-        _manifest(training_set._replace(networks=networks), taught, describe_svm(classifier.svm)),
-        accuracy=Accuracy(float(hits.mean()), len(hits), method),
-        descriptors=tuple(descriptor.name for descriptor in descriptors),
+    manifest = _manifest(
+        training_set._replace(networks=networks),
+        taught,
+        describe_svm(classifier.svm),
+        Accuracy(float(hits.mean()), len(hits), method),
+        tuple(descriptor.name for descriptor in descriptors),
     )
     graphs = tuple(network.graphs for network in networks)
     checked = save_checked(draft, manifest, graphs, classifier, taught, recipe.mount, descriptors)
@@ -164,7 +166,13 @@ def _teach_from_data(
     return Report(manifest, pictures, recall, checked, skipped, trial)
 
 
-def _manifest(training_set: TrainingSet, taught: list[Example], classifier: str) -> Manifest:
+def _manifest(
+    training_set: TrainingSet,
+    taught: list[Example],
+    classifier: str,
+    accuracy: Accuracy | None = None,
+    descriptors: tuple[str, ...] = (),
+) -> Manifest:
     networks, _, _, config, survey = training_set
     pictures = Counter(example.label for example in taught)
     blanks = Counter(example.label for example in taught if example.extracted.blank)
@@ -178,8 +186,9 @@ def _manifest(training_set: TrainingSet, taught: list[Example], classifier: str)
         normalize=survey.recipe.normalize,
         blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
         classifier=classifier,
-        accuracy=None,
+        accuracy=accuracy,
         oldest_runtime=OLDEST_RUNTIME,
+        descriptors=descriptors,
         mount=survey.mount,
         fixed_view=survey.fixed_view,
     )
