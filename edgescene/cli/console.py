@@ -22,7 +22,11 @@ class Console(logging.Handler):
 
     def __init__(self, settings: Settings, labels: tuple[str, ...]) -> None:
         super().__init__()
-        self._every_frame, self._rate, self._footer = settings.every_frame, Rate(), Footer()
+        self._every_frame, self._rate, self._footer = (
+            settings.every_frame,
+            Rate(settings.fps),
+            Footer(),
+        )
         # Not sys.stdout: if a thread is stuck in that at exit, Python aborts.
         stream = open(  # noqa: SIM115 (it lasts as long as the process)
             sys.stdout.fileno(), "w", 1, "utf-8", "backslashreplace", "", closefd=False

@@ -21,7 +21,7 @@ class Status:
         self._stale_after = DEFAULT_TIMEOUTS.silence + 1 + 1 / fps
         self._events: deque[Record] = deque(maxlen=12)
         self._counts = Counter(frames=0, classified_frames=0, scene_changes=0, outages=0)
-        self._rate, self._age = Rate(), 0.0
+        self._rate, self._age = Rate(fps), 0.0
 
     def publish(self, reading: Reading) -> None:
         """Count a reading, and keep it as the latest."""

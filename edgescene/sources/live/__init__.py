@@ -12,12 +12,13 @@ from edgescene.sources.discovery import is_still
 from edgescene.sources.live.autodetect import Camera
 from edgescene.sources.live.demo import sample_feed
 from edgescene.sources.live.feed import Feed, LiveFeed, without_secrets
-from edgescene.sources.live.pace import Pace, sleep_until
+from edgescene.sources.live.pace import Pace
+from edgescene.sources.live.picamera import CameraModule
 from edgescene.sources.live.reconnect import DEFAULT_TIMEOUTS, Timeouts, with_reconnect
 from edgescene.sources.live.webcam import webcam_feed
 from edgescene.util.files import unreadable
 
-__all__ = ["Pace", "camera", "sample", "source"]
+__all__ = ["CameraModule", "Pace", "camera", "sample", "source"]
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,10 @@ log = logging.getLogger(__name__)
 _DEVICE, _PIPE = Timeouts(stuck=60), Timeouts(opening=math.inf)
 
 
-def camera(pace: Pace) -> LiveFeed:
+def camera(pace: Pace, module: CameraModule | None = None) -> LiveFeed:
     """Yield frames from the Pi's camera module, or else from a webcam."""
-    return with_reconnect(Camera().feed, _checked(pace), "the camera", _DEVICE)
+    feed = Camera(module or CameraModule(), _checked(pace).fps).feed
+    return with_reconnect(feed, pace, "the camera", _DEVICE)
 
 
 def sample(pace: Pace) -> LiveFeed:
@@ -120,7 +122,6 @@ def _played(path: Path, pace: Pace, video_fps: float | None, track: int | None) 
             log.warning("%s: has timestamps of its own, so --video-fps is not used", path)
         start = time.monotonic()
         for frame in video.samples(pace.fps):
-            if frame.time >= pace.duration:
+            if frame.time >= pace.duration or pace.is_stopped_by(start + frame.time):
                 return
-            sleep_until(start + frame.time)
             yield dataclasses.replace(frame, time=start + frame.time)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edgescene.errors import CameraError
 from edgescene.sources.live.feed import Feed
-from edgescene.sources.live.picamera import NoCameraModuleError, picamera_feed
+from edgescene.sources.live.picamera import CameraModule, NoCameraModuleError, picamera_feed
 from edgescene.sources.live.webcam import capture_devices, webcam_feed
 
 log = logging.getLogger(__name__)
@@ -18,13 +18,14 @@ BOARD_NAME = Path("/sys/firmware/devicetree/base/model")
 class Camera:
     """The camera module if there is one, or else a webcam. A busy module is an error."""
 
-    def __init__(self) -> None:
-        self._has_module = False
+    def __init__(self, module: CameraModule, fps: float) -> None:
+        self._module, self._fps = module, fps
+        self._has_module = module != CameraModule()
 
     def feed(self) -> Feed:
-        """Open the camera. Once a module has worked, a webcam may not stand in for it."""
+        """Open the camera. Once a module has worked or been set up, no webcam stands in."""
         try:
-            with closing(picamera_feed()) as frames:
+            with closing(picamera_feed(self._module, self._fps)) as frames:
                 for frame in frames:
                     self._has_module = True
                     yield frame

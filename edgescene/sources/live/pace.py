@@ -1,10 +1,11 @@
 """When a live source hands over its frames."""
 
 import math
+import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 
 DEFAULT_FPS = 5.0
@@ -12,10 +13,17 @@ DEFAULT_FPS = 5.0
 
 @dataclass(frozen=True)
 class Pace:
-    """At most `fps` frames a second, for `duration` seconds from the first."""
+    """At most `fps` frames a second, for `duration` seconds from the first.
+
+    Attributes:
+        patient: never give up on a camera, even if it is not there at the start.
+        stop: set it, from any thread, and the frames end.
+    """
 
     fps: float = DEFAULT_FPS
     duration: float = math.inf
+    patient: bool = False
+    stop: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not all(isinstance(value, Real) for value in (self.fps, self.duration)):
@@ -26,10 +34,13 @@ class Pace:
     def ticks(self) -> Iterator[float]:
         """Sleep until each frame is due, and give the seconds gone. A missed turn is lost."""
         start, due = time.monotonic(), 0.0
-        while due < self.duration - 1e-9:
-            sleep_until(start + due)
+        while due < self.duration - 1e-9 and not self.is_stopped_by(start + due):
             yield due
             due = max(due + 1 / self.fps, time.monotonic() - start)
+
+    def is_stopped_by(self, moment: float) -> bool:
+        """Sleep until `time.monotonic()` reaches a moment, and say whether `stop` came first."""
+        return self.stop.wait(min(moment - time.monotonic(), threading.TIMEOUT_MAX))
 
 
 def sleep_until(moment: float) -> None:
@@ -38,9 +49,10 @@ def sleep_until(moment: float) -> None:
 
 
 class Rate:
-    """How often something has happened of late, in times a second."""
+    """How often something has happened of late, which is expected `fps` times a second."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: float) -> None:
+        self._period, self._window = 1 / fps, max(2, 3 / fps)
         self._times: deque[float] = deque(maxlen=20)
 
     def tick(self) -> None:
@@ -48,6 +60,8 @@ class Rate:
         self._times.append(time.monotonic())
 
     def value(self) -> float:
-        """Return the rate over the last 20 occurrences."""
-        times = self._times.copy()
-        return (len(times) - 1) / (times[-1] - times[0] + 1e-9) if times else 0.0
+        """Return the times a second. It starts to fall as soon as one is overdue."""
+        now = time.monotonic()
+        if not (times := [each for each in self._times.copy() if now - each < self._window]):
+            return 0.0
+        return (len(times) - 1) / (max(times[-1], now - self._period) - times[0] + 1e-9)

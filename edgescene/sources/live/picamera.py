@@ -4,14 +4,22 @@ import errno
 import logging
 import math
 import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from edgescene.core.frame import Frame, YuvStandard
-from edgescene.errors import CameraError
+from edgescene.errors import CameraError, SettingsError
+from edgescene.sources.live.camera_controls import controls_for
 from edgescene.sources.live.feed import READ_TIMEOUT, Feed
+from edgescene.util.suggest import nearest
 
 log = logging.getLogger(__name__)
 
+TUNING_FILES = Path("/usr/share/libcamera/ipa/rpi")
+_OPENING = threading.Lock()  # picamera2 starts its one camera manager without a lock
 # YUV420 is what the image processor makes anyway, and has no channel order to mistake.
 _FORMAT, _WIDTH = "YUV420", 640
 _STANDARDS: dict[str, YuvStandard] = {"Rec709": "bt709", "Rec2020": "bt2020"}
@@ -21,16 +29,35 @@ class NoCameraModuleError(CameraError):
     """No camera module can be reached, so another kind of camera may stand in."""
 
 
-def picamera_feed() -> Feed:
-    """Yield YUV420 frames, 640 pixels wide, of the first camera module's whole view."""
-    camera = _open()
+@dataclass(frozen=True)
+class CameraModule:
+    """Which camera module to use, and how.
+
+    Attributes:
+        number: as `rpicam-hello --list-cameras` shows it. The default is the first.
+        tuning: the name of one of libcamera's tuning files, or the full path of another.
+        controls: libcamera's, by name. A choice may be given by its name too.
+    """
+
+    number: int | None = None
+    tuning: str | None = None
+    controls: Mapping[str, object] = field(default_factory=dict)
+
+
+def picamera_feed(module: CameraModule, fps: float) -> Feed:
+    """Yield YUV420 frames, 640 pixels wide, of a camera module's whole view."""
+    with _OPENING:
+        camera = _open(module)
     try:
         camera.configure(_configuration(camera))
         configured = camera.camera_configuration()
         stream, colours = configured["main"], configured["colour_space"]
         if stream["format"] != _FORMAT:  # libcamera substitutes without a word
             raise CameraError(f"the camera gives {stream['format']}, not YUV420; try --source 0")
+        camera.set_controls(controls := controls_for(camera, fps, module.controls))
         camera.start()
+        if "ScalerCrop" in controls:  # at the start, picamera2's own ScalerCrops is sent with it
+            camera.set_controls({"ScalerCrop": controls["ScalerCrop"]})
         while True:
             request = camera.capture_request(wait=READ_TIMEOUT)
             try:
@@ -72,7 +99,7 @@ def _configuration(camera: Any) -> Any:
     return camera.create_video_configuration(stream, buffer_count=4, **settings)
 
 
-def _open() -> Any:
+def _open(module: CameraModule) -> Any:
     try:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # ValueError: it was built for another NumPy
@@ -80,14 +107,22 @@ def _open() -> Any:
             f"picamera2 does not load ({error}); on a Pi, run `sudo apt install python3-picamera2`"
             " and use a virtual environment made with --system-site-packages, keeping its NumPy"
         ) from error
-    # libcamera lists USB cameras too, but cannot make YUV420 from them.
-    modules = [info for info in Picamera2.global_camera_info() if "/usb" not in info["Id"]]
-    if not modules:
+    tuning = module.tuning and _tuning_file(module.tuning, Picamera2.platform.name.lower())
+    if tuning:
+        # libcamera reads it once for all cameras, when they are first listed.
+        os.environ["LIBCAMERA_RPI_TUNING_FILE"] = tuning
+    # USB cameras are listed too, after the modules, but libcamera cannot make YUV420 from them.
+    found = [info["Model"] for info in Picamera2.global_camera_info() if "/usb" not in info["Id"]]
+    if not found:
+        check = "its cable and that the tuning file is for its sensor" if tuning else "its cable"
         raise NoCameraModuleError(
-            "no camera module is connected; check its cable, then `rpicam-hello --list-cameras`"
+            f"no camera module is connected; check {check}, then `rpicam-hello --list-cameras`"
         )
+    if (position := module.number or 0) >= len(found):
+        there = ", ".join(f"{number} ({sensor})" for number, sensor in enumerate(found))
+        raise CameraError(f"there is no camera module {position}; choose from {there}")
     try:
-        return Picamera2(modules[0]["Num"])
+        return Picamera2(position, tuning=tuning)
     except RuntimeError as error:
         cause = str(error.__cause__ or error)
         # libcamera's binding turns the errno into a plain RuntimeError, so only its text is left.
@@ -97,3 +132,11 @@ def _open() -> Any:
                 " and stop it"
             ) from error
         raise CameraError(f"the camera does not open ({cause}); check its ribbon cable") from error
+
+
+def _tuning_file(name: str, platform: str) -> str:
+    if not os.path.isfile(path := TUNING_FILES / platform / name):
+        names = sorted(each.name for each in path.parent.glob("*.json"))
+        hint = nearest(path.name, names) if names else "check the path"
+        raise SettingsError(f"{path}: no such tuning file; {hint}")
+    return str(path)

@@ -51,7 +51,8 @@ def with_reconnect(
     Older frames are dropped, and none comes twice.
 
     Raises:
-        CameraError: if the first opening fails, or if stuck reads cannot be left behind.
+        CameraError: if the first opening fails, or if stuck reads cannot be left behind; but
+            not at a patient pace.
     """
     session, pause = _Session(pace, name, timeouts), timeouts.first_pause
     abandoned: list[CaptureThread] = []
@@ -68,7 +69,13 @@ def with_reconnect(
         abandoned = [old for old in (*abandoned, capture) if not old.ended]
         held_for = time.monotonic() - abandoned[0].last_alive if abandoned else 0
         if len(abandoned) > _MAX_STUCK or (held_for > timeouts.stuck and not capture.has_delivered):
-            raise CameraError(f"{name}: a read is stuck and does not let go; start edgescene again")
+            cause = f"{name}: a read is stuck and does not let go; start edgescene again"
+            if not pace.patient:
+                raise CameraError(cause)
+            log.warning("%s", cause)
+            while not (session.is_over() or any(old.ended for old in abandoned)):
+                time.sleep(_POLL)
+                yield Offline(cause)
         # One that fails soon after each opening is not hammered either.
         if capture.last_alive - capture.started > timeouts.longest_pause:
             pause = timeouts.first_pause
@@ -87,11 +94,13 @@ class _Session:
         self._offline: Offline | None = None
 
     def is_over(self) -> bool:
-        return self._end is not None and time.monotonic() >= self._end
+        is_late = self._end is not None and time.monotonic() >= self._end
+        return is_late or self._pace.stop.is_set()
 
     def lost(self, cause: str) -> Offline:
-        if self._end is None:
+        if self._end is None and not self._pace.patient:
             raise CameraError(cause)
+        self._end = self._end or time.monotonic() + self._pace.duration
         if self._offline is None:
             log.warning("%s (trying again until it is back)", cause)
         self._offline = Offline(cause)

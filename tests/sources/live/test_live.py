@@ -233,15 +233,20 @@ class TestChoiceOfWebcam:
 
     def test_a_pi_takes_a_usb_camera_and_says_so(self, board, caplog):
         board("Raspberry Pi 5", video0=("csi", 0), video8=("usb1", 1), video10=("usb1", 0))
-        assert next(autodetect.Camera().feed()) == "/dev/video10"
+        assert next(autodetect.Camera(live.CameraModule(), 5).feed()) == "/dev/video10"
         assert "using the USB camera /dev/video10" in caplog.text
+
+    def test_no_webcam_stands_in_for_a_module_that_was_set_up(self, board):
+        board("Raspberry Pi 5", video10=("usb1", 0))
+        with pytest.raises(CameraError, match="picamera2"):
+            next(autodetect.Camera(live.CameraModule(number=1), 5).feed())
 
     def test_a_pi_takes_none_of_its_own_video_devices(self, board):
         board("Raspberry Pi 4", video0=("csi", 0), video10=("codec", 0))
         with pytest.raises(CameraError, match=r"no camera found.*--system-site-packages"):
-            next(autodetect.Camera().feed())
+            next(autodetect.Camera(live.CameraModule(), 5).feed())
 
     def test_another_computer_takes_its_first_webcam(self, board, caplog):
         board("Laptop", video10=("usb1", 0), video2=("pci", 0))
-        assert next(autodetect.Camera().feed()) == "/dev/video2"
+        assert next(autodetect.Camera(live.CameraModule(), 5).feed()) == "/dev/video2"
         assert not caplog.text

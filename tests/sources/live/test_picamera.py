@@ -48,7 +48,7 @@ print([time.monotonic() - frame.time, picture[:, 80, 16::32].T.tolist()])
 
 
 def test_a_change_of_scene_is_an_event(camera, palace, flower):
-    command = camera(*[PALACE] * 30, *[FLOWER] * 90)  # four seconds, then twelve
+    command = camera(*[PALACE] * 5, *[FLOWER] * 15)  # four seconds, then twelve
     result = edgescene(
         "-m", "edgescene", "run", "--camera", "--duration", 12, *JSONL, command=command
     )
@@ -107,3 +107,83 @@ import edgescene.__main__
 def test_doctor_finds_the_camera(camera):
     result = edgescene("-m", "edgescene", "doctor", command=camera(PALACE))
     assert "ok      camera    gives 640x480" in result.stdout
+
+
+def test_frame_times_follow_the_rate(camera):
+    code = """
+import itertools
+from edgescene.sources.live.picamera import CameraModule, picamera_feed
+for fps in (10, 0.01, 1000):
+    times = [frame.time for frame in itertools.islice(picamera_feed(CameraModule(), fps), 2, 9)]
+    print((times[-1] - times[0]) / 6)
+"""
+    periods = list(map(float, edgescene("-c", code, command=camera(PALACE)).stdout.split()))
+    assert periods == pytest.approx([0.1, 0.2, 1 / 30], abs=0.02)
+
+
+def test_controls_reach_libcamera_in_the_types_that_it_takes(camera):
+    # The virtual camera has no lens or exposure, so it is given a Camera Module 3's controls.
+    code = """
+import json, libcamera, picamera2
+from edgescene.errors import SettingsError
+from edgescene.sources.live.camera_controls import controls_for
+camera = picamera2.Picamera2()
+camera.configure(camera.create_video_configuration())
+for name in "AfMode AfWindows AwbMode ColourGains LensPosition ScalerCrop AeEnable".split():
+    info = camera.camera_ctrl_info["FaceDetectMode"][1]
+    camera.camera_ctrl_info[name] = getattr(libcamera.controls, name), info
+for wanted in json.loads(input()):
+    try:
+        controls = controls_for(camera, 5, wanted)
+        camera.set_controls(controls)
+        camera.start()  # which converts each value to its control's type
+        camera.stop()
+        print(*sorted(f"{name}={value}" for name, value in controls.items() if name[:5] != "Frame"))
+    except SettingsError as error:
+        print(error)
+"""
+    focus = "AfMode=AfModeEnum.Continuous"
+    cases = {
+        focus: {},
+        "LensPosition=2": {"LensPosition": 2},
+        f"{focus} AwbMode=AwbModeEnum.Daylight": {"AwbMode": "Daylight"},
+        f"AeEnable=False {focus} ColourGains=[1.5, 2]": {
+            "ColourGains": [1.5, 2],
+            "AeEnable": False,
+        },
+        f"{focus} AfWindows=[[0, 0, 9, 9]]": {"AfWindows": [0, 0, 9, 9]},
+        f"{focus} ScalerCrop=[0, 0, 9, 9]": {"ScalerCrop": [0, 0, 9, 9]},
+        "this camera has no control 'AwbMod'; did you mean 'AwbMode'?": {"AwbMod": 1},
+        "AfMode cannot be 'On'; choose from Manual, Auto, Continuous": {"AfMode": "On"},
+        "ColourGains must be a list of 2, each a number, not 1": {"ColourGains": 1},
+        "AeEnable must be true or false, not 'no'": {"AeEnable": "no"},
+    }
+    given = json.dumps(list(cases.values())).encode()
+    result = edgescene("-c", code, command=camera(PALACE), input=given)
+    assert result.stdout.splitlines() == list(cases)
+
+
+def test_a_module_and_its_tuning_file_are_chosen(camera, tmp_path):
+    (tmp_path / "vc4").mkdir()
+    (tmp_path / "vc4/imx708_noir.json").write_text("{}")
+    code = f"""
+import os, pathlib, libcamera
+from edgescene.errors import EdgesceneError
+from edgescene.sources.live import picamera
+picamera.TUNING_FILES, start = pathlib.Path({str(tmp_path)!r}), libcamera.CameraManager.singleton
+def noting():
+    print(os.environ.get("LIBCAMERA_RPI_TUNING_FILE"))
+    return start()
+libcamera.CameraManager.singleton = noting
+for number, tuning in ((1, "imx708_noir.json"), (0, "imx708noir.json"), (0, "imx708_noir.json")):
+    try:
+        print(next(picamera.picamera_feed(picamera.CameraModule(number, tuning), 30)).width)
+    except EdgesceneError as error:
+        print(error)
+"""
+    tuning, absent, mistyped, width = edgescene(
+        "-c", code, command=camera(PALACE)
+    ).stdout.splitlines()
+    assert (tuning, width) == (str(tmp_path / "vc4/imx708_noir.json"), "640")
+    assert absent == "there is no camera module 1; choose from 0 (virtual)"
+    assert mistyped.endswith("did you mean 'imx708_noir.json'?")
