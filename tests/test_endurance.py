@@ -9,7 +9,10 @@ import pytest
 
 from edgescene import Frame
 from edgescene.device.loop import watch
+from edgescene.model.archive import BUILTIN
+from edgescene.service.model_file import ModelFile
 from edgescene.service.status import Status
+from edgescene.service.watch import Watch
 from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.live.network.stream import Stream
 from edgescene.sources.live.pace import Pace
@@ -34,10 +37,12 @@ def assert_flat(before, after):
 
 
 def test_200_000_frames(model):
-    pictures, status, marks = [each[::8, ::8].copy() for each in (PALACE, FLOWER)], Status(50), []
+    pictures, marks = [each[::8, ::8].copy() for each in (PALACE, FLOWER)], []
+    watched = Watch(None, ModelFile([BUILTIN], lambda path: model), 50, 2)
+    watched.listeners.append(Status(watched).publish)
     frames = (Frame.from_rgb(pictures[number // 500 % 2], number / 50) for number in range(200_000))
-    for number, reading in enumerate(watch(model, frames)):
-        status.publish(reading)
+    for number, frame in enumerate(frames):
+        watched.feed(frame, 50)
         if number in (10_000, 199_999):
             marks.append(use())
     assert_flat(*marks)

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from edgescene import EdgesceneError
-from edgescene.cli.settings import Settings
+from edgescene.cli.settings_file import read_watches
 from edgescene.core.lens import Calibration
 from edgescene.export.data.label_table import read_label_table
 from edgescene.export.recipe import Recipe
-from edgescene.util.config import read_toml
 from tests.support import ROOT
 
 TABLE = "path,label,start,end\nclips/tour.mp4,küche,1.5,90\nclips/tour.mp4,hall,95,\n"
@@ -33,6 +32,19 @@ hall = "indoor"
 mean = [0.5, 0.5, 0.5]
 """
 SETTINGS = (ROOT / "device/settings.toml").read_text().partition("\n\n")[2]
+WATCHES = """camera = true
+teach = "taught"
+mount.rotate = 180
+camera-controls.AwbMode = "Daylight"
+[[watch]]
+name = "Gate"
+region = [[0, 0], [1, 0], [1, 0.8], [0, 0.8]]
+[[watch]]
+name = "Door"
+source = "door.mp4"
+[watch.mount]
+flip = "vertical"
+"""
 PIECES = [
     *"\0\n\r\t\"',;:=[]{}#.-+e0~\\/ü",
     "nan",
@@ -46,7 +58,8 @@ PIECES = [
 READERS = {
     "table": (TABLE, read_label_table),
     "recipe": (RECIPE, Recipe.read),
-    "settings": (SETTINGS, lambda path: read_toml(path, Settings)),
+    "settings": (SETTINGS, read_watches),
+    "watches": (WATCHES, read_watches),
     "lens": (LENS, Calibration),
 }
 

@@ -7,10 +7,12 @@ from collections.abc import Callable
 
 from edgescene.cli.footer import Footer, erase
 from edgescene.cli.settings import Settings
-from edgescene.device.loop import Reading
+from edgescene.model.tracker import Reading
 from edgescene.outputs.records import Record, event_record, frame_record, jsonl_writer
 from edgescene.outputs.table import live_table
 from edgescene.service.background_queue import BackgroundQueue
+from edgescene.service.sinks import named
+from edgescene.service.watch import Watch
 from edgescene.sources.live.pace import Rate
 from edgescene.util.escape import for_terminal
 
@@ -20,20 +22,18 @@ _WAITING_LINES = 1000
 class Console(logging.Handler):
     """Prints `run`'s records and status line, and while it is open the library's messages."""
 
-    def __init__(self, settings: Settings, labels: tuple[str, ...]) -> None:
+    def __init__(self, settings: Settings, watches: list[Watch]) -> None:
         super().__init__()
-        self._every_frame, self._rate, self._footer = (
-            settings.every_frame,
-            Rate(settings.fps),
-            Footer(),
-        )
+        self._every_frame, self._rate = settings.every_frame, Rate(settings.fps)
+        self._footer, self._scenes = Footer(), {each.name: "starting" for each in watches}
+        labels = [label for watch in watches for label in watch.model.labels]
+        names = [watch.name for watch in watches if watch.name]
         # Not sys.stdout: if a thread is stuck in that at exit, Python aborts.
         stream = open(  # noqa: SIM115 (it lasts as long as the process)
             sys.stdout.fileno(), "w", 1, "utf-8", "backslashreplace", "", closefd=False
         )
-        self._write = (
-            jsonl_writer(stream) if settings.format == "jsonl" else live_table(stream, labels)
-        )
+        is_jsonl = settings.format == "jsonl"
+        self._write = jsonl_writer(stream) if is_jsonl else live_table(stream, labels, names)
         self._shares_a_screen, self._has_footer = stream.isatty(), sys.stderr.isatty()
         self._records = BackgroundQueue("standard output", self._print, _WAITING_LINES)
         self._messages: BackgroundQueue[Callable[[], object]] = BackgroundQueue(
@@ -47,14 +47,14 @@ class Console(logging.Handler):
         """Why standard output cannot be written, if it cannot."""
         return self._records.failure
 
-    def publish(self, reading: Reading) -> None:
+    def publish(self, name: str | None, reading: Reading) -> None:
         """Queue a reading's record and status line."""
         if self._every_frame and (reading.frame or reading.changed):
-            self._records.put(frame_record(reading))
+            self._records.put(named(frame_record(reading), name))
         elif reading.changed:
-            self._records.put(event_record(reading))
+            self._records.put(named(event_record(reading), name))
         if self._has_footer:
-            text = self._status(reading)
+            text = self._status(name, reading)
             self._messages.put(lambda: self._footer.status(text))
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -75,7 +75,10 @@ class Console(logging.Handler):
             erase()
         self._write(record)
 
-    def _status(self, reading: Reading) -> str:
+    def _status(self, name: str | None, reading: Reading) -> str:
+        if len(self._scenes) > 1:
+            self._scenes[name] = reading.label or "offline"
+            return " | ".join(f"{each}: {scene}" for each, scene in self._scenes.items())
         if reading.prediction is None:
             return "offline"
         self._rate.tick()

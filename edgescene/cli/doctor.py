@@ -1,13 +1,15 @@
 """The `doctor` command: check this machine and its camera."""
 
 import dataclasses
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from edgescene.cli import options
-from edgescene.cli.settings import live_frames, read_settings, with_options
+from edgescene.cli.settings import all_with_options, live_frames
+from edgescene.cli.settings_file import read_watches
 from edgescene.sources.live.pace import DEFAULT_FPS
 from edgescene.util.escape import for_terminal
 
@@ -19,18 +21,23 @@ def doctor(
     source_ca: options.SourceCa = None,
     model_file: options.ModelFile = None,
     settings_file: Annotated[
-        Path | None, options.path("FILE.toml", "Check its source and model.", "--settings")
+        Path | None, options.path("FILE.toml", "Check its sources and models.", "--settings")
     ] = None,
 ) -> None:
     """Check the camera, versions, model, power and heat, and say how to mend what is wrong."""
-    from edgescene.device.doctor import examine  # listing the packages is slow to load
+    from edgescene.device.doctor import Watched, examine  # listing the packages is slow to load
 
-    settings = read_settings(settings_file, source=source)
-    camera = settings.camera or not (settings.source or settings.sample)
-    settings = dataclasses.replace(settings, camera=camera, fps=DEFAULT_FPS, duration=1)
-    settings = with_options(settings, source_ca=source_ca, model=model_file)
+    watches = [
+        dataclasses.replace(each, camera=each.camera or not (each.source or each.sample))
+        for each in read_watches(settings_file, source=source)
+    ]
+    given = {"source_ca": source_ca, "model": model_file, "fps": DEFAULT_FPS, "duration": 1}
+    subjects = [
+        Watched(each.watch_name, each.model, partial(live_frames, each))
+        for each in all_with_options(watches, **given)
+    ]
     failed = False
-    for finding in examine(settings.model, lambda: live_frames(settings)):
+    for finding in examine(subjects):
         print(f"{_MARKS[finding.ok]:8}{finding.subject:10}{for_terminal(finding.text)}", flush=True)
         failed = failed or finding.ok is False
     raise typer.Exit(failed)

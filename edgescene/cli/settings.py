@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,9 +16,9 @@ from edgescene.sources import live
 from edgescene.sources.live.feed import LiveFeed
 from edgescene.sources.live.pace import DEFAULT_FPS, Pace
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
-from edgescene.util.config import read_toml
 
-_SINKS = "Feeding other programs"
+_MODULE, _SINKS = "The Pi's camera module", "Feeding other programs"
+_TABLES = ("camera_controls", "mount")  # which are no options of their own
 
 
 def _sink(*names: str, **details: Any) -> Any:
@@ -28,7 +27,7 @@ def _sink(*names: str, **details: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything that `run` can be told. `record` and `doctor` use those of the source."""
+    """Everything that `run` can be told of one watch. `record` and `doctor` use some of it."""
 
     camera: options.Camera = False
     source: options.Source = field(default=None, repr=False)
@@ -52,6 +51,22 @@ class Settings:
     min_scene: Annotated[float, options.MIN_SCENE] = DEFAULT_MIN_SCENE
     video_fps: options.VideoFps = None
     track: options.Track = None
+    teach: Annotated[
+        Path | None, options.path("FOLDER", "Let the page teach, and keep its pictures here.")
+    ] = None
+    teach_limit: Annotated[
+        float, typer.Option(metavar="MB", help="For that folder. The default is 500.")
+    ] = 500
+
+    camera_module: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="As rpicam-hello lists it.", rich_help_panel=_MODULE),
+    ] = None
+    camera_tuning: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Such as imx708_noir.json.", rich_help_panel=_MODULE),
+    ] = None
+    camera_controls: dict[str, object] = field(default_factory=dict)
 
     mqtt: Annotated[
         str | None, _sink(metavar="URL", help="mqtt://USER:PASSWORD@HOST, or mqtts://.")
@@ -59,6 +74,9 @@ class Settings:
     mqtt_ca: Annotated[
         Path | None, options.path("FILE", "The certificate to trust.", panel=_SINKS)
     ] = None
+    mqtt_picture: Annotated[
+        bool, _sink("--mqtt-picture/--no-mqtt-picture", help="Publish a picture of each change.")
+    ] = False
     name: Annotated[
         str | None, _sink("--name", metavar="NAME", help="In MQTT. The default is the host's.")
     ] = None
@@ -75,7 +93,7 @@ class Settings:
     preview: Annotated[
         bool | None,
         _sink("--preview/--no-preview", help="Serve a live page, /health and /metrics."),
-    ] = None  # None: only if it is given an address or a token
+    ] = None  # None: only if it is given an address, a token or a folder to teach
     preview_address: Annotated[
         str | None, _sink(metavar="HOST:PORT", help="The default is 127.0.0.1:8765.")
     ] = None
@@ -87,16 +105,24 @@ class Settings:
 
     def __post_init__(self) -> None:
         checked_min_scene(self.min_scene)
-        for name in ("fps", "duration", "threads", "video_fps", "track", "snapshot_limit"):
+        if self.camera_module is not None and self.camera_module < 0:
+            raise ValueError(f"camera_module must be 0 or more, not {self.camera_module}")
+        limits = "snapshot_limit", "teach_limit"
+        for name in ("fps", "duration", "threads", "video_fps", "track", *limits):
             value = getattr(self, name)
             if value is not None and not (value > 0 and (name == "duration" or value < math.inf)):
                 raise ValueError(f"{name} must be more than 0, not {value}")
 
     @property
+    def watch_name(self) -> str | None:
+        """The name that events, metrics and the page carry."""
+        return None
+
+    @property
     def has_preview(self) -> bool:
         """Whether the preview is served."""
         is_set_up = self.preview_address is not None or self.preview_token is not None
-        return is_set_up if self.preview is None else self.preview
+        return bool(is_set_up or self.teach) if self.preview is None else self.preview
 
     def unmet_needs(self) -> dict[str, str]:
         """Return the settings that have no effect beside the others, with what each needs."""
@@ -106,13 +132,28 @@ class Settings:
             "source_ca": (live.uses_tls(source), "an https:// or rtsps:// source"),
             "video_fps": (is_file, "a video file as the source"),
             "track": (is_file, "a video file as the source"),
+            "camera_module": (self.camera, "--camera"),
+            "camera_tuning": (self.camera, "--camera"),
+            "camera_controls": (self.camera, "--camera"),
+            "teach": (self.has_preview, "the preview"),
+            "teach_limit": (self.teach, "--teach"),
             "mqtt_ca": (self.mqtt, "--mqtt"),
-            "name": (self.mqtt, "--mqtt"),
+            "mqtt_picture": (self.mqtt, "--mqtt"),
+            "name": (self.mqtt or self.watch_name, "--mqtt"),
             "snapshot_limit": (self.snapshots, "--snapshots"),
             "preview_address": (self.has_preview, "the preview"),
             "preview_token": (self.has_preview, "the preview"),
         }
         return {name: needed for name, (is_met, needed) in needs.items() if not is_met}
+
+
+class ListedSettings(Settings):
+    """The settings of a watch that a file lists under `[[watch]]`."""
+
+    @property
+    def watch_name(self) -> str | None:
+        """Its `name`, which it must have."""
+        return self.name
 
 
 def settings_as_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -121,23 +162,11 @@ def settings_as_options(command: Callable[..., None]) -> Callable[..., None]:
     fields = [
         inspect.Parameter(name, keyword, default=None, annotation=annotation)
         for name, annotation in inspect.get_annotations(Settings).items()
-        if name != "mount"
+        if name not in _TABLES
     ]
     own = [p for p in inspect.signature(command).parameters.values() if p.kind == keyword]
     command.__signature__ = inspect.Signature(fields + own)  # type: ignore[attr-defined]
     return command
-
-
-def read_settings(
-    file: Path | None, camera: bool = False, source: str | None = None, sample: bool = False
-) -> Settings:
-    """Read the settings file, if there is one. A source that is given replaces the file's."""
-    settings = read_toml(file, Settings) if file else Settings()
-    if camera or source or sample:
-        return replace(settings, camera=bool(camera), source=source, sample=bool(sample))
-    if file and settings.source and os.path.exists(file.parent / settings.source):
-        return replace(settings, source=str(file.parent / settings.source))
-    return settings
 
 
 def with_options(settings: Settings, **given: object) -> Settings:
@@ -146,24 +175,42 @@ def with_options(settings: Settings, **given: object) -> Settings:
     An option that could have no effect is refused. A file's setting is only named, since the file
     may also serve other runs.
     """
-    if settings.camera + settings.sample + bool(settings.source) != 1:
-        wrong_usage("give exactly one of --camera, --source and --sample")
-    settings, defaults = options.overridden(settings, **given), Settings()
-    for key, needed in settings.unmet_needs().items():
-        name = key.replace("_", "-")
-        if given.get(key) is not None:
-            wrong_usage(f"--{name} has no effect without {needed}; leave it out")
-        if getattr(settings, key) != getattr(defaults, key):
-            print_error(f"the setting {name} has no effect without {needed}")
-            settings = replace(settings, **{key: getattr(defaults, key)})
+    (settings,) = all_with_options([settings], **given)
     return settings
 
 
-def live_frames(settings: Settings) -> LiveFeed:
-    """Open the source that the settings name, at their pace."""
-    pace = Pace(settings.fps, settings.duration)
+def all_with_options(watches: list[Settings], **given: object) -> list[Settings]:
+    """Do the same for several watches. A key has an effect if it has one in any of them."""
+    for settings in watches:
+        if settings.camera + settings.sample + bool(settings.source) == 1:
+            continue
+        if settings.watch_name:
+            wrong_usage(f"{settings.watch_name}: give exactly one of camera, source and sample")
+        wrong_usage("give exactly one of --camera, --source and --sample")
+    watches, defaults = [options.overridden(each, **given) for each in watches], Settings()
+    unmet = [each.unmet_needs() for each in watches]
+    for key, needed in unmet[0].items():
+        if not all(key in each for each in unmet):
+            continue
+        name = key.replace("_", "-")
+        if given.get(key) is not None:
+            wrong_usage(f"--{name} has no effect without {needed}; leave it out")
+        if any(getattr(each, key) != getattr(defaults, key) for each in watches):
+            print_error(f"the setting {name} has no effect without {needed}")
+    return [
+        replace(settings, **{key: getattr(defaults, key) for key in keys})
+        for settings, keys in zip(watches, unmet, strict=True)
+    ]
+
+
+def live_frames(settings: Settings, pace: Pace | None = None) -> LiveFeed:
+    """Open the source that the settings name, by default at their own pace."""
+    pace = pace or Pace(settings.fps, settings.duration)
     if settings.source:
         return live.source(
             settings.source, pace, settings.video_fps, track=settings.track, ca=settings.source_ca
         )
-    return live.camera(pace) if settings.camera else live.sample(pace)
+    if settings.sample:
+        return live.sample(pace)
+    module = (settings.camera_module, settings.camera_tuning, settings.camera_controls)
+    return live.camera(pace, live.CameraModule(*module))

@@ -4,7 +4,7 @@ import platform
 import shutil
 import struct
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
@@ -38,19 +38,25 @@ class Finding(NamedTuple):
 Verdict = tuple[bool | None, str]  # a finding without its subject
 
 
-def examine(model: Path | None, open_source: Callable[[], LiveFeed]) -> Iterator[Finding]:
-    """Check the system, library versions, model, camera, power and heat, in that order."""
-    checks: dict[str, Callable[[], Verdict]] = {
-        "system": _system,
-        "versions": _versions,
-        "model": lambda: _model(model),
-        "camera": lambda: _camera(open_source()),
-    }
-    for subject, check in checks.items():
-        try:
-            yield Finding(subject, *check())
-        except EdgesceneError as error:
-            yield Finding(subject, False, str(error))
+class Watched(NamedTuple):
+    """A camera and its model, with their name if they have one."""
+
+    name: str | None
+    model: Path | None
+    open_source: Callable[[], LiveFeed]
+
+
+def examine(watches: Iterable[Watched]) -> Iterator[Finding]:
+    """Check the system, library versions, each model and camera, power and heat, in that order."""
+    yield Finding("system", *_system())
+    yield Finding("versions", *_versions())
+    for watch in watches:
+        for subject, check in (("model", _model), ("camera", _camera)):
+            try:
+                ok, text = check(watch)
+            except EdgesceneError as error:
+                ok, text = False, str(error)
+            yield Finding(subject, ok, f"{watch.name}: {text}" if watch.name else text)
     try:
         flags = _throttling()
         yield Finding("power", *_power(flags))
@@ -83,15 +89,15 @@ def _versions() -> Verdict:
     return True, ", ".join(map(" ".join, found.items()))
 
 
-def _model(path: Path | None) -> Verdict:
-    model = load(path)
+def _model(watch: Watched) -> Verdict:
+    model = load(watch.model)
     model.classify(PHOTOGRAPH)
     precision = "int8" if model.runs_int8 else "float32"
     return True, f"{len(model.labels)} labels, runs in {precision}"
 
 
-def _camera(frames: LiveFeed) -> Verdict:
-    with closing(frames):
+def _camera(watch: Watched) -> Verdict:
+    with closing(watch.open_source()) as frames:
         *_, last = frames  # the first ones are dark, while the exposure settles
     if not isinstance(last, Frame):
         return False, last.cause

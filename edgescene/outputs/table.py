@@ -1,6 +1,6 @@
 """Tables for people. Widths are fixed beforehand, so that each row can appear when it is known."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from edgescene.model.prediction import UNKNOWN, Segment
@@ -22,11 +22,18 @@ def write_table(stream: TextIO, results: Iterable[Result], labels: Iterable[str]
             write_row(*_scene_cells(segment.label, segment.confidence, segment.setting), place)
 
 
-def live_table(stream: TextIO, labels: Iterable[str]) -> Callable[[Record], None]:
-    """Return a function that writes the record of an event or a frame as a row."""
-    write_row = _row_writer(stream, {"time": 21, **_scene_columns(labels), "previous": 0})
+def live_table(
+    stream: TextIO, labels: Iterable[str], names: Sequence[str] = ()
+) -> Callable[[Record], None]:
+    """Return a function that writes the record of an event or a frame as a row.
+
+    If the watches have `names`, those get a column.
+    """
+    name = {"name": max(map(len, ("name", *names)))} if names else {}
+    write_row = _row_writer(stream, {"time": 21, **name, **_scene_columns(labels), "previous": 0})
     return lambda record: write_row(
         record["time"][:21].replace("T", " "),
+        *([record["name"]] if names else []),
         *_scene_cells(record["label"], record["confidence"], record["setting"]),
         record["previous"] or "-",
     )

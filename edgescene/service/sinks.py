@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Protocol
 
-from edgescene.device.loop import Reading
+from edgescene.model.tracker import Reading
 from edgescene.outputs.records import Record, event_record
 from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
@@ -22,11 +22,16 @@ class Sink(Protocol):
         """Send what is left, and release everything."""
 
 
+def named(record: Record, name: str | None) -> Record:
+    """Return a record with its watch's name, if that has one."""
+    return record if name is None else {"name": name, **record}
+
+
 class OnChange:
     """Saves a snapshot at each event, and then runs the user's command, which is told its path."""
 
-    def __init__(self, snapshots: Snapshots | None, command: str | None) -> None:
-        self._snapshots, self._command = snapshots, command
+    def __init__(self, snapshots: Snapshots | None, command: str | None, name: str | None) -> None:
+        self._snapshots, self._command, self._name = snapshots, command, name
         self._saving = BackgroundQueue("--snapshots", self._save, _WAITING_EVENTS)
         self._running = BackgroundQueue("--on-change", self._run, _WAITING_EVENTS)
 
@@ -45,7 +50,7 @@ class OnChange:
         try:
             path = self._snapshots.save(reading) if self._snapshots else None
         finally:
-            self._running.put((event_record(reading), path))
+            self._running.put((named(event_record(reading), self._name), path))
 
     def _run(self, event: tuple[Record, Path | None]) -> None:
         if self._command:

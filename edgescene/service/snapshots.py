@@ -4,9 +4,10 @@ import re
 from datetime import UTC
 from pathlib import Path
 
+from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
-from edgescene.device.loop import Reading
 from edgescene.errors import OutputError
+from edgescene.model.tracker import Reading
 from edgescene.normalize.resample import upright_pixels
 from edgescene.overwrite import Guard
 from edgescene.sources.images.encode import encode_jpeg
@@ -15,6 +16,11 @@ from edgescene.util.escape import for_file_name
 
 _OURS = re.compile(r"edgescene-\d{8}T\d{6}\.\d{3}Z-[\w-]*\.jpg")
 _LONGEST_SIDE = 1280
+
+
+def picture_of(frame: Frame, mount: Mount) -> bytes:
+    """Return a frame as a JPEG for people to look at."""
+    return encode_jpeg(upright_pixels(mount.apply(frame), _LONGEST_SIDE), 85)
 
 
 class Snapshots:
@@ -33,7 +39,7 @@ class Snapshots:
         """Save a reading's frame and return the path, or None if the source is offline."""
         if reading.frame is None or reading.label is None:
             return None
-        content = encode_jpeg(upright_pixels(self._mount.apply(reading.frame), _LONGEST_SIDE), 85)
+        content = picture_of(reading.frame, self._mount)
         if len(content) > self._limit:
             raise OutputError(
                 f"a picture of {len(content) / 1e6:.2f} MB is over the limit by itself; raise"

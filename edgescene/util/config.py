@@ -6,6 +6,8 @@ dataclass's unknown keys, and gives the place of an error only inside its messag
 
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from pathlib import Path
 from types import UnionType
@@ -32,10 +34,15 @@ def read_toml(path: str | os.PathLike[str], schema: type[Schema]) -> Schema:
 
     A key may have `-` for `_`, and paths count from the file's folder.
     """
-    path = Path(path)
+    with reading_toml(path := Path(path)) as table:
+        return schema(**checked_fields(table, schema, path.parent))
+
+
+@contextmanager
+def reading_toml(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield a file's table. A `ValueError` in the block becomes a `SettingsError` for the file."""
     try:
-        table = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
-        return schema(**_fields(table, schema, "", path.parent))
+        yield tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(
             f"{path}: {error}; text goes in straight quotes, and paths take forward slashes"
@@ -44,7 +51,10 @@ def read_toml(path: str | os.PathLike[str], schema: type[Schema]) -> Schema:
         raise SettingsError(f"{path}: {error}") from error
 
 
-def _fields(table: dict[str, Any], schema: Any, key: str, folder: Path) -> dict[str, Any]:
+def checked_fields(
+    table: dict[str, Any], schema: Any, folder: Path, key: str = ""
+) -> dict[str, Any]:
+    """Return the keys of the table called `key` as arguments for a dataclass."""
     kinds, values = get_type_hints(schema), {}
     for name, value in table.items():
         if (field := name.replace("-", "_")) not in kinds:
@@ -57,6 +67,8 @@ def _fields(table: dict[str, Any], schema: Any, key: str, folder: Path) -> dict[
 
 
 def _value(value: Any, kind: Any, key: str, folder: Path) -> Any:
+    if kind is object:
+        return value
     if get_origin(kind) in (Union, UnionType):  # TOML has no None
         kind = get_args(kind)[0]
     if kind is Path:
@@ -70,7 +82,7 @@ def _value(value: Any, kind: Any, key: str, folder: Path) -> Any:
             raise ValueError(f"{key} must be a table: write [{key}] on a line, and its keys below")
         if get_origin(kind) is dict:
             return {k: _value(v, get_args(kind)[1], f"{key}.{k}", folder) for k, v in value.items()}
-        return kind(**_fields(value, kind, key, folder))
+        return kind(**checked_fields(value, kind, folder, key))
     if isinstance(value, list):  # corners may be written as pairs
         value = [part for item in value for part in (item if isinstance(item, list) else [item])]
     try:

@@ -30,6 +30,7 @@ def stand_ins(folder, **scripts):
         ("0x50005", 45_000, [False, True]),
         ("0x0", 82_000, [True, False]),
         ("0x80000", 60_000, [True, False]),
+        ("0x20000", 60_000, [True, False]),
         ("0x60000", 60_000, [True, False]),
         ("broken", 60_000, [None, True]),
     ],
@@ -38,13 +39,15 @@ def test_power_and_heat(tmp_path, monkeypatch, flags, millidegrees, expected):
     monkeypatch.setenv("PATH", stand_ins(tmp_path, vcgencmd=f"echo throttled={flags}")["PATH"])
     (tmp_path / "temp").write_text(f"{millidegrees}\n")
     monkeypatch.setattr(doctor, "TEMPERATURE", tmp_path / "temp")
-    found = list(doctor.examine(None, lambda: live.sample(live.Pace(duration=0.1))))
+    found = list(
+        doctor.examine([(doctor.Watched(None, None, lambda: live.sample(live.Pace(duration=0.1))))])
+    )
     assert [finding.ok for finding in found] == [True] * 4 + expected
 
 
 def test_doctor_names_a_library_that_is_older_than_the_package_requires(monkeypatch):
     monkeypatch.setattr(doctor.metadata, "version", lambda name: "1.9" if name == "numpy" else "99")
-    _, versions = itertools.islice(doctor.examine(None, None), 2)
+    _, versions = itertools.islice(doctor.examine([]), 2)
     assert versions == ("versions", False, "numpy 1.9 is too old; run pip install 'numpy>=1.24'")
 
 

@@ -4,44 +4,22 @@ import base64
 import getpass
 import hashlib
 import json
-import os
-import shutil
 import signal
-import socket
-import subprocess
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from edgescene.service.mqtt import Mqtt
+from edgescene.service.mqtt.broker import Broker, BrokerError
 from tests.cameras import RED, colour, failure, first, get, red_video
 from tests.cameras import certificate as make_certificate
-from tests.support import ROOT, eventually, free_port, run, running, write_video
+from tests.service.servers import program, serving
+from tests.support import eventually, free_port, run, running, write_video
 
 pytestmark = pytest.mark.system
 PASSWORD = "hunter2/#"
-
-
-def program(name):
-    folders = os.pathsep.join([os.environ["PATH"], "/usr/sbin", str(ROOT / ".venv/servers/bin")])
-    return shutil.which(name, path=folders) or pytest.skip(f"needs {name}; .ci/run installs it")
-
-
-@contextmanager
-def serving(port, *command):
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with subprocess.Popen(command) as server:
-        try:
-            eventually(is_listening)
-            yield server
-        finally:
-            server.kill()
 
 
 @pytest.fixture
@@ -189,7 +167,7 @@ def test_rtsp_that_drops_and_freezes(tmp_path, shots, palace):
     assert "hunter2" not in edgescene.errors
 
 
-def test_a_home_made_authority_and_each_of_a_brokers_refusals(tmp_path, caplog):
+def test_a_home_made_authority_and_each_of_a_brokers_refusals(tmp_path):
     authority = make_certificate(tmp_path, "authority", "home")
     own, port = make_certificate(tmp_path, "broker", "127.0.0.1", authority), free_port()
     run(program("mosquitto_passwd"), "-c", "-b", tmp_path / "passwords", "pi", "a/b?c#d@e")
@@ -200,10 +178,11 @@ def test_a_home_made_authority_and_each_of_a_brokers_refusals(tmp_path, caplog):
     right = f"mqtts://pi:a/b?c#d@e@127.0.0.1:{port}"
 
     def said(url, ca):
-        caplog.clear()
-        with closing(Mqtt(url, "test", ca)) as mqtt:
-            eventually(lambda: caplog.messages or mqtt._client.is_connected())
-            return "".join(caplog.messages)
+        try:
+            with Broker(url, ca).connect():
+                return ""
+        except BrokerError as error:
+            return str(error)
 
     assert "connection is refused" in said(right, authority)
     with serving(port, program("mosquitto"), "-c", tmp_path / "conf"):

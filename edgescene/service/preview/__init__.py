@@ -1,0 +1,1 @@
+"""`--preview`: the page that shows and teaches each camera, with health and metrics."""

@@ -1,0 +1,115 @@
+"""What each address gives. `?watch=NAME` chooses a watch, and the default is the first."""
+
+import dataclasses
+import threading
+import time
+from typing import Any
+
+import numpy as np
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
+
+from edgescene.core.frame import Frame
+from edgescene.core.homography import CORNERS, full_frame_view, transform_points
+from edgescene.core.mount import Mount
+from edgescene.normalize.resample import rendered, upright_pixels
+from edgescene.service.preview.http import RefusalError, Reply, Request, as_json
+from edgescene.service.status import Metrics, Status
+from edgescene.service.watch import Watch
+from edgescene.sources.images.encode import encode_jpeg
+
+_SIDES = {"small": 320, "large": 1280}  # of /frame.jpg, which is otherwise 640
+_LINGER = 1.5  # seconds, in which an open page asks for the state several times
+
+
+class Routes:
+    """Answers for the watches. Pictures are made only when they are asked for."""
+
+    def __init__(self, watches: list[Watch]) -> None:
+        self._statuses = {watch.name: Status(watch) for watch in watches}
+        for status in self._statuses.values():
+            status.watch.listeners.append(status.publish)
+        self._metrics = CollectorRegistry()
+        self._metrics.register(Metrics([*self._statuses.values()]))  # type: ignore[arg-type, unused-ignore]
+        ProcessCollector(registry=self._metrics)
+        self._asked_at, self._asked = -np.inf, threading.Event()
+
+    def get(self, request: Request) -> Reply:
+        """Answer a request that changes nothing."""
+        status = self._chosen(request)
+        match request.path:
+            case "/state":
+                state = as_json(self._state(status))
+                self._asked_at = time.monotonic()
+                self._asked.set()
+                return state
+            case "/health":
+                return _health([status] if "watch" in request.query else [*self._statuses.values()])
+            case "/metrics":
+                return Reply(200, generate_latest(self._metrics), CONTENT_TYPE_LATEST)
+            case "/frame.jpg" | "/view.jpg":
+                return Reply(200, _picture(status, request), "image/jpeg")
+        raise RefusalError(404, "There is /, /state, /health and /metrics.")
+
+    def post(self, request: Request) -> Reply:
+        """Carry out a change."""
+        raise RefusalError(403, "Teaching is switched off. Give the teach setting a folder.")
+
+    def linger(self) -> None:
+        """If a page is open, wait until it has asked for the state once more."""
+        self._asked.clear()
+        if time.monotonic() - self._asked_at < _LINGER and self._asked.wait(_LINGER):
+            time.sleep(0.1)  # for the reply to leave
+
+    def _chosen(self, request: Request) -> Status:
+        name = request.query.get("watch", next(iter(self._statuses)))
+        if name not in self._statuses:
+            raise RefusalError(404, f"There is no watch {name!r}.")
+        return self._statuses[name]
+
+    def _state(self, status: Status) -> dict[str, Any]:
+        state, mount = status.summary(), status.watch.model.mount
+        if mount.region and (reading := status.current()) and reading.frame:
+            state["outline"] = _outline(reading.frame, mount)
+        if status.watch.name:
+            keys = "name", "status", "scene", "scene_confidence"
+            summaries = (each.summary() for each in self._statuses.values())
+            state["watches"] = [{key: each.get(key) for key in keys} for each in summaries]
+        return state
+
+
+def _health(statuses: list[Status]) -> Reply:
+    words = {each.watch.name: "online" if each.current() else "offline" for each in statuses}
+    is_well = "offline" not in words.values()
+    health = {"status": "online" if is_well else "offline"}
+    return as_json(
+        health if None in words else {**health, "watches": words}, 200 if is_well else 503
+    )
+
+
+def _picture(status: Status, request: Request) -> bytes:
+    reading, model = status.current(), status.watch.model
+    if not (reading and reading.frame and reading.prediction):
+        raise RefusalError(503, "The camera is offline.")
+    if request.path == "/view.jpg":
+        frame, size = model.mount.apply(reading.frame), model.observer.size
+        return encode_jpeg(rendered(frame, reading.prediction.views[-1], size, size))
+    mount = _whole(model.mount) if "whole" in request.query else model.mount
+    side = _SIDES.get(request.query.get("size", ""), 640)
+    return encode_jpeg(upright_pixels(mount.apply(reading.frame), side))
+
+
+def _outline(frame: Frame, mount: Mount) -> list[list[float]]:
+    """The corners of a mount's region, from 0 to 1 across the whole upright picture."""
+    whole, part = (full_frame_view(each.apply(frame)) for each in (_whole(mount), mount))
+    corners: list[list[float]]
+    corners = transform_points(np.linalg.inv(whole) @ part, CORNERS).round(4).tolist()
+    return corners
+
+
+def _whole(mount: Mount) -> Mount:
+    return dataclasses.replace(mount, region=None)
