@@ -1,0 +1,1 @@
+"""What the page does with `--teach`: keeping pictures, and training a model from them."""

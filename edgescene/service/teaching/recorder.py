@@ -1,0 +1,68 @@
+"""`record`, fed with the frames of a watch that is running."""
+
+import queue
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from edgescene.core.frame import Frame
+from edgescene.core.mount import Mount
+from edgescene.device.recording import record
+from edgescene.errors import EdgesceneError
+from edgescene.service.teaching.library import Library
+from edgescene.sources.live.feed import LiveFeed
+
+MOST_PICTURES, LONGEST = 60, 60  # and seconds
+_GAPS = 0.4, 6.0  # seconds between pictures, at least and of a view that does not change
+
+
+class Recorder:
+    """One recording of a label, in a thread of its own.
+
+    Attributes:
+        count: the pictures saved so far.
+        failure: why it ended early, or with nothing.
+    """
+
+    def __init__(self, library: Library, label: str, mount: Mount) -> None:
+        self._library, self.label, self._mount = library, label, mount
+        self.count, self._end = 0, time.monotonic() + LONGEST
+        self.failure: str | None = None
+        self._waiting: queue.Queue[Frame] = queue.Queue(1)
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it still takes frames."""
+        return self._thread.is_alive()
+
+    def offer(self, frame: Frame) -> None:
+        """Pass on a frame, unless the last one is still being saved."""
+        with suppress(queue.Full):
+            self._waiting.put_nowait(frame)
+
+    def stop(self) -> None:
+        """End it, and wait for the last picture to be written."""
+        self._end = 0
+        self._thread.join()
+
+    def _frames(self) -> LiveFeed:
+        while time.monotonic() < self._end and self.count < MOST_PICTURES:
+            with suppress(queue.Empty):
+                yield self._waiting.get(timeout=0.1)
+
+    def _work(self) -> None:
+        last: Path | None = None
+        pictures = record(self._frames(), self._library.folder, self.label, self._mount, *_GAPS)
+        try:
+            with closing(pictures):
+                for self.count, last in enumerate(pictures, 1):  # noqa: B007, B020
+                    self._library.check_room()
+        except EdgesceneError as error:
+            self.failure = str(error)
+        if last:
+            self._library.recorded(last.parent, self.count)
+        elif not self.failure:
+            self.failure = "nothing was recorded, as the camera was offline or its picture blank"
