@@ -10,7 +10,8 @@ import typer
 from edgescene.cli import options
 from edgescene.cli.footer import Footer
 from edgescene.cli.messages import print_error
-from edgescene.cli.settings import Settings, live_frames, read_settings, with_options
+from edgescene.cli.settings import Settings, live_frames, with_options
+from edgescene.cli.settings_file import WatchName, read_settings
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.util.escape import for_terminal
@@ -19,7 +20,10 @@ _DATA = Path("places")
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
 _DURATION = 60  # seconds
 _OF_A_STILL_VIEW = 10  # pictures, spread over the duration
-_SOURCE_KEYS = "camera", "source", "sample", "source_ca", "video_fps", "track"
+_SOURCE_KEYS = (
+    *("camera", "camera_module", "camera_tuning", "camera_controls"),
+    *("source", "sample", "source_ca", "video_fps", "track"),
+)
 
 
 def record(
@@ -52,6 +56,7 @@ def record(
         Path | None,
         options.path("FILE.toml", "Take the source and the mount from `run`'s file.", "--settings"),
     ] = None,
+    watch: WatchName = None,
     video_fps: options.VideoFps = None,
     track: options.Track = None,
     rotate: options.Rotate = None,
@@ -61,7 +66,7 @@ def record(
 ) -> None:
     """Collect pictures for `export`: of a place as you move about, or of a fixed camera's view."""
     recording.check_label(label)
-    stated = read_settings(settings_file, camera, source, sample)
+    stated = read_settings(settings_file, camera, source, sample, watch)
     duration = duration or (math.inf if every else _DURATION)
     of_the_source = {name: getattr(stated, name) for name in _SOURCE_KEYS}
     settings = Settings(**of_the_source, fps=max(_FPS, 1 / (every or 1)), duration=duration)

@@ -32,6 +32,7 @@ def run(
         map(given.get, ("preview_address", "preview_token", "teach"))
     ):
         given["preview"] = True  # even if the file turns it off
+    given["labels"] = options.label_choice(given["labels"]).labels
     watches = [
         replace(each, mount=options.mount(rotate, flip, region, lens, each.mount))
         for each in watches

@@ -1,17 +1,22 @@
 """Putting the service together from its settings: sources, models and outputs."""
 
+import dataclasses
 import os
 import socket
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edgescene.cli.console import Console
 from edgescene.cli.settings import Settings, live_frames
 from edgescene.errors import SettingsError
-from edgescene.model.archive import BUILTIN
-from edgescene.model.model import opened_model
-from edgescene.service.model_file import ModelFile, Networks
+from edgescene.model.archive import BUILTIN, Archive
+from edgescene.model.model import Model, opened_model
+from edgescene.model.vocabulary import BUILTIN_LABELS
+from edgescene.normalize.methods import DEFAULT_NORMALIZER
+from edgescene.service.model_file import TAUGHT_MODEL, ModelFile, Networks
 from edgescene.service.runner import Source, run_sources
 from edgescene.service.sinks import OnChange, Sink
 from edgescene.service.snapshots import Snapshots
@@ -20,6 +25,9 @@ from edgescene.service.watchdog import Watchdog
 from edgescene.sources.live.feed import without_secrets
 from edgescene.sources.live.pace import Pace
 from edgescene.util.escape import for_file_name
+
+if TYPE_CHECKING:
+    from edgescene.service.teaching.teacher import Teacher
 
 
 def serve(listed: list[Settings]) -> bool:
@@ -44,12 +52,17 @@ def serve(listed: list[Settings]) -> bool:
 
 
 def _watch(settings: Settings, networks: Networks) -> Watch:
-    opener = partial(
-        opened_model, threads=settings.threads, normalize=settings.normalize, mount=settings.mount
-    )
+    def opener(archive: Archive, path: Path) -> Model:
+        choice = settings.choice
+        if settings.model is None and path != BUILTIN:  # taught on the page, with `labels` in it
+            choice = dataclasses.replace(choice, labels=None)
+        options = settings.threads, settings.normalize, settings.mount
+        return opened_model(archive, path, *options, choice)
+
+    taught = [settings.teach / TAUGHT_MODEL] if settings.teach else []
     load = partial(networks.load, opener=opener, threads=settings.threads)
-    file = ModelFile([settings.model or BUILTIN], load)
-    return Watch(settings.watch_name, file, settings.fps, settings.min_scene)
+    file = ModelFile([*taught, settings.model or BUILTIN], load)
+    return Watch(settings.watch_name, file, settings.fps, settings.min_scene, settings.mount)
 
 
 def _sources(watches: dict[Watch, Settings]) -> Iterator[Source]:
@@ -120,5 +133,24 @@ def _open_preview(watches: dict[Watch, Settings], opened: ExitStack) -> None:
     common = next(iter(watches.values()))
     # An empty token is refused, unless the environment has a real one.
     token = common.preview_token or os.environ.get("EDGESCENE_PREVIEW_TOKEN", common.preview_token)
-    routes = Routes(list(watches))
+    routes = Routes(list(watches), dict(_open_teachers(watches, opened)))
     opened.enter_context(closing(Preview(routes, common.preview_address or "", token)))
+
+
+def _open_teachers(
+    watches: dict[Watch, Settings], opened: ExitStack
+) -> Iterator[tuple[Watch, "Teacher"]]:
+    from edgescene.service.teaching.library import Library
+    from edgescene.service.teaching.teacher import Teacher
+    from edgescene.service.teaching.worker_process import WorkerProcess
+
+    process = opened.enter_context(closing(WorkerProcess()))
+    for watch, each in watches.items():
+        if each.teach:
+            library = Library(each.teach, each.teach_limit)
+            builtin = None if each.model else each.choice.labels or (BUILTIN_LABELS,)
+            teacher = Teacher(
+                watch, library, process, each.normalize or DEFAULT_NORMALIZER, builtin
+            )
+            watch.listeners.append(teacher.collector.publish)
+            yield watch, opened.enter_context(closing(teacher))

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -16,6 +16,9 @@ from edgescene.sources import live
 from edgescene.sources.live.feed import LiveFeed
 from edgescene.sources.live.pace import DEFAULT_FPS, Pace
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
+
+if TYPE_CHECKING:
+    from edgescene.model.label_choice import LabelChoice
 
 _MODULE, _SINKS = "The Pi's camera module", "Feeding other programs"
 _TABLES = ("camera_controls", "mount")  # which are no options of their own
@@ -34,6 +37,8 @@ class Settings:
     source_ca: options.SourceCa = None
     sample: options.Sample = False
     model: options.ModelFile = None
+    labels: options.Labels = None
+    min_confidence: options.MinConfidence = None
     format: Annotated[Literal["table", "jsonl"], typer.Option(help="The default is table.")] = (
         "table"
     )
@@ -105,6 +110,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         checked_min_scene(self.min_scene)
+        if self.labels is not None or self.min_confidence:
+            _ = self.choice
         if self.camera_module is not None and self.camera_module < 0:
             raise ValueError(f"camera_module must be 0 or more, not {self.camera_module}")
         limits = "snapshot_limit", "teach_limit"
@@ -112,6 +119,13 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not (value > 0 and (name == "duration" or value < math.inf)):
                 raise ValueError(f"{name} must be more than 0, not {value}")
+
+    @property
+    def choice(self) -> "LabelChoice":
+        """The answers that its model may give."""
+        from edgescene.model.label_choice import LabelChoice  # ONNX Runtime is slow to load
+
+        return LabelChoice.of(self.labels, self.min_confidence)
 
     @property
     def watch_name(self) -> str | None:

@@ -81,6 +81,10 @@ def _read(file: Path) -> list[Settings]:
 
 
 def _fields(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if isinstance(labels := table.get("labels"), str):  # as the option takes them
+        from edgescene.model.label_choice import listed_labels  # ONNX Runtime is slow to load
+
+        table = table | {"labels": listed_labels(labels)}
     fields = checked_fields(table, Settings, folder)
     if (source := fields.get("source")) and os.path.exists(folder / source):
         fields["source"] = str(folder / source)

@@ -15,6 +15,7 @@ from edgescene.sources.live.demo import PHOTOGRAPH
 
 log = logging.getLogger(__name__)
 
+TAUGHT_MODEL = "model.edgescene"  # in a teach folder
 # Makes a model of the archive that was read from a path, with the watch's own settings.
 Opener = Callable[[Archive, Path], Model]
 _Version = tuple[Path, tuple[int, ...] | None]
@@ -59,7 +60,7 @@ class ModelFile:
     """
 
     def __init__(self, paths: list[Path], load: Callable[[Path], Model]) -> None:
-        self._paths, self._load, self._lock = paths, load, threading.Lock()
+        self.paths, self._load, self._lock = paths, load, threading.Lock()
         self._tried = self._seen = self._version()
         self.path = self._tried[0]
         self.model = load(self.path)
@@ -90,10 +91,10 @@ class ModelFile:
         return model
 
     def _version(self) -> _Version:
-        for path in self._paths:
+        for path in self.paths:
             try:
                 status = path.stat()
             except OSError:
                 continue
             return path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        return self._paths[-1], None
+        return self.paths[-1], None

@@ -7,6 +7,7 @@ from typing import Any
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from edgescene.errors import CameraError
 from edgescene.model.tracker import Reading
 from edgescene.outputs.records import Record, event_record, frame_record
 from edgescene.service.sinks import named
@@ -46,6 +47,12 @@ class Status:
             return None
         reading, arrived = self._latest
         return reading if reading.frame and time.monotonic() - arrived < self._stale_after else None
+
+    def required(self) -> Reading:
+        """Return the current reading, or raise `CameraError`."""
+        if not (reading := self.current()):
+            raise CameraError("the camera is offline")
+        return reading
 
     def summary(self) -> dict[str, Any]:
         """Return what /state says of this watch."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from edgescene.core.frame import Frame
+from edgescene.core.mount import NO_MOUNT, Mount
 from edgescene.model.model import Model
 from edgescene.model.tracker import Reading
 from edgescene.service.model_file import ModelFile
@@ -15,12 +16,20 @@ class Watch:
 
     Attributes:
         name: what events call it. It is None unless the settings list their watches.
+        mount: that of the settings, by which pictures are shown. A model's may add a region.
         trouble: why its source is lost, while it is.
         has_ended: whether its source is over, as a video is at its end.
     """
 
-    def __init__(self, name: str | None, file: ModelFile, fps: float, min_scene: float) -> None:
-        self.name, self.file, self.fps = name, file, fps
+    def __init__(
+        self,
+        name: str | None,
+        file: ModelFile,
+        fps: float,
+        min_scene: float,
+        mount: Mount = NO_MOUNT,
+    ) -> None:
+        self.name, self.file, self.fps, self.mount = name, file, fps, mount
         self.listeners: list[Callable[[Reading], None]] = []
         self.trouble: str | None = None
         self.has_ended = False

@@ -25,6 +25,7 @@ _EXPECTED = {
     int: "a whole number",
     float: "a number",
     str: "text in quotes",
+    list[str]: "a list of texts in square brackets",
     tuple[float, ...]: "a list of numbers in square brackets",
 }
 

@@ -8,12 +8,12 @@ import json
 import logging
 import sys
 
-from homeassistant import auth, bootstrap, config_entries, core, loader
-from homeassistant.components import image
-from homeassistant.helpers import entity_registry
-
 
 async def main(folder, port):
+    from homeassistant import auth, bootstrap, config_entries, core, loader
+    from homeassistant.components import image
+    from homeassistant.helpers import entity_registry
+
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -50,5 +50,6 @@ async def main(folder, port):
     await asyncio.Event().wait()
 
 
-logging.basicConfig(level=logging.WARNING)
-asyncio.run(main(sys.argv[1], int(sys.argv[2])))
+if __name__ == "__main__":  # pytest imports this file too, in search of doctests
+    logging.basicConfig(level=logging.WARNING)
+    asyncio.run(main(sys.argv[1], int(sys.argv[2])))

@@ -144,10 +144,10 @@ class _Device:
             self._publish(f"{self._topic}/availability", "offline")
         if state is None:
             return
-        reading, event, model = state
+        reading, event, _ = state
         if self._has_picture and event is not self._pictured and event.frame:
             self._pictured = event
-            self._publish(f"{self._topic}/picture", picture_of(event.frame, model.mount))
+            self._publish(f"{self._topic}/picture", picture_of(event.frame, self._watch.mount))
         record = event_record(reading) | {"since": event_record(event)["time"]}
         self._publish(f"{self._topic}/state", json.dumps(named(record, self._watch.name)))
         if reading.label and (self._recent or not is_new):  # or it may show an earlier run's

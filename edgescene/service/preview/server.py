@@ -11,7 +11,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 import waitress.server
 
-from edgescene.errors import EdgesceneError, OutputError, SettingsError
+from edgescene.errors import CameraError, EdgesceneError, OutputError, SettingsError
 from edgescene.service.preview.access import Access
 from edgescene.service.preview.http import RefusalError, Reply, Request
 from edgescene.service.preview.routes import Routes
@@ -81,7 +81,7 @@ class Preview:
             is_asking = (refusal.status, request.path) == (401, "/")  # the page asks for the token
             reply = self._page._replace(status=401) if is_asking else _text(refusal.status, refusal)
         except EdgesceneError as error:
-            reply = _text(409, error)
+            reply = _text(503 if isinstance(error, CameraError) else 409, error)
         except Exception as error:  # waitress would answer 500, and its log is not shown
             log.warning("the preview cannot answer: %s", error)
             raise

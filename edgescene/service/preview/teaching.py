@@ -1,16 +1,21 @@
 """The page's requests to teach. Each change is a POST of JSON to /teach, named by its `action`."""
 
-import io
-from pathlib import Path
+import dataclasses
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 
+from edgescene.errors import SettingsError
 from edgescene.normalize.resample import upright_pixels
 from edgescene.service.preview.http import RefusalError, Reply, Request, as_json
 from edgescene.service.status import Status
 from edgescene.service.teaching.folder import UNSURE, picture_at
-from edgescene.service.teaching.teacher import Box, Teacher
+from edgescene.service.teaching.state import Box
+from edgescene.service.teaching.teacher import Teacher
+from edgescene.service.watch import Watch
 from edgescene.sources.images.encode import encode_jpeg
+from edgescene.sources.loading import read_enough
 
 
 class _Action(msgspec.Struct, forbid_unknown_fields=True):
@@ -20,6 +25,7 @@ class _Action(msgspec.Struct, forbid_unknown_fields=True):
     frame: str = ""
     pictures: list[str] = []
     region: Box | None = None
+    keep: bool = False
 
 
 def change(teacher: Teacher, status: Status, request: Request) -> Reply:
@@ -28,30 +34,32 @@ def change(teacher: Teacher, status: Status, request: Request) -> Reply:
         asked = msgspec.json.decode(request.body(), type=_Action)
     except ValueError as error:
         raise RefusalError(400, f"That is no action: {error}.") from error
-    frame = None
+    reply: dict[str, Any] = {}
     match asked.action:
         case "hold":
-            if not asked.frame:
-                if not (reading := status.current()):
-                    raise RefusalError(503, "The camera is offline.")
-                frame = teacher.hold(reading)
-            teacher.expect_correction()
+            frame = asked.frame or teacher.collector.held.hold(status.required())
+            reply = {"frame": frame, "known": status.watch.model.labels}
+            teacher.trainer.process.prepare()  # while the user chooses a label
         case "correct":
             teacher.correct(asked.frame, asked.label)
         case "record":
-            teacher.record(asked.label)
+            status.required()
+            teacher.collector.record(asked.label)
         case "stop":
-            teacher.stop_recording()
+            teacher.collector.stop_recording()
         case "move":
             teacher.library.move(asked.pictures, asked.label)
         case "delete":
             teacher.library.delete(asked.pictures)
         case "rename":
+            teacher.collector.stop_recording()
             teacher.library.rename(asked.label, asked.to)
         case "undo":
             teacher.undo()
         case "region":
             teacher.set_region(asked.region)
+        case "builtin":
+            teacher.keep_builtin(asked.keep)
         case "train":
             teacher.train()
         case "cancel":
@@ -60,22 +68,25 @@ def change(teacher: Teacher, status: Status, request: Request) -> Reply:
             teacher.go_back()
         case _:
             raise RefusalError(400, f"There is no action {asked.action!r}.")
-    return as_json({"frame": frame or asked.frame, "teaching": teacher.summary()})
+    return as_json(reply | {"teaching": teacher.summary()})
 
 
 def pictures(teacher: Teacher, request: Request) -> Reply:
-    """List a label's pictures, or without a label the unsure ones. The newest come first."""
-    label = request.query.get("label", UNSURE)
-    return as_json(list(teacher.library.pictures().get(label, {}))[::-1])
+    """List the names and sizes of a label's pictures, or of the unsure ones, newest first."""
+    sizes = teacher.library.pictures().get(request.query.get("label", UNSURE), {})
+    return as_json([*reversed(sizes.items())])
 
 
-def picture(teacher: Teacher, request: Request, longest: int) -> Reply:
-    """Give a frame that is held, or a picture from the folder."""
-    if frame := request.query.get("frame"):
-        file: Path | io.BytesIO = io.BytesIO(teacher.held(frame).jpeg)
+def picture(teacher: Teacher, watch: Watch, request: Request, longest: int) -> Reply:
+    """Give a frame that is held or a picture from the folder: its region, unless `whole`."""
+    whole = dataclasses.replace(watch.mount, region=None)
+    mount = whole if "whole" in request.query else teacher.mount().over(watch.model.manifest.mount)
+    if key := request.query.get("frame"):
+        frame = read_enough(next(iter(teacher.collector.held.jpegs(key).values())), mount)
     else:
-        file = picture_at(teacher.library.folder, request.query.get("name", ""))
-    with Image.open(file) as image:
-        image.thumbnail((longest, longest))  # which decodes a JPEG at a fraction of its size
-        pixels = upright_pixels(frame_of(image), longest)
-    return Reply(200, encode_jpeg(pixels), "image/jpeg", is_lasting=True)
+        frame = read_enough(
+            picture_at(teacher.library.folder, request.query.get("name", "")), mount
+        )
+    with suppress(SettingsError):  # it was recorded with another region, and is shown as it is
+        frame = mount.apply(frame)
+    return Reply(200, encode_jpeg(upright_pixels(frame, longest)), "image/jpeg", is_lasting=True)

@@ -1,6 +1,7 @@
 """The layout of a teach folder. `export --data` reads it, and passes over what is hidden."""
 
 import os
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -8,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from edgescene.device.recording import check_label
 from edgescene.errors import InputError, SettingsError
 from edgescene.export.data.label_names import label_key, means_no_label, tidy_label
+from edgescene.service.model_file import TAUGHT_MODEL
 from edgescene.sources.discovery import (
     RECORDING_PREFIX,
     has_image_name,
@@ -16,15 +18,17 @@ from edgescene.sources.discovery import (
     visible_entries,
 )
 
-MODEL = "model.edgescene"
 UNSURE = ".unsure"  # laid out like a label
 OWN = ".edgescene"  # the trash, the model before, and the state
+_BY_TIME = re.compile(rf"/{RECORDING_PREFIX}\d{{8}}/")
 _LONGEST_LABEL = 60  # characters, which always fit in a file name
 
 
 def labels_in(folder: Path) -> list[str]:
     """Return the names of the labels' folders. Links are left alone, as they may lead anywhere."""
-    return [each.name for each in visible_entries(folder) if each.is_dir() and not each.is_symlink()]
+    return [
+        each.name for each in visible_entries(folder) if each.is_dir() and not each.is_symlink()
+    ]
 
 
 def label_for(folder: Path, typed: str, other_than: str | None = None) -> str:
@@ -40,7 +44,7 @@ def label_for(folder: Path, typed: str, other_than: str | None = None) -> str:
         if label_key(known) == label_key(label) and known != other_than:
             return known
     path = folder / label
-    is_taken = label == MODEL or path.is_symlink() or path.is_file()
+    is_taken = label == TAUGHT_MODEL or path.is_symlink() or path.is_file()
     is_special = is_system_entry(path) or is_camera_folder(path) or means_no_label(label)
     if is_taken or is_special or label.startswith(RECORDING_PREFIX):
         raise SettingsError(f"the name {label!r} has another meaning here; choose another")
@@ -71,3 +75,8 @@ def picture_at(folder: Path, name: str) -> Path:
 def name_by_time(moment: datetime) -> str:
     """Return a frame's place under a label. Cross-validation keeps a day's frames together."""
     return f"{RECORDING_PREFIX}{moment:%Y%m%d/%H%M%S}-{moment.microsecond // 1000:03}.jpg"
+
+
+def is_single_frame(name: str) -> bool:
+    """Say whether a picture is a correction or an unsure frame, and not recorded or copied in."""
+    return bool(_BY_TIME.search(name))

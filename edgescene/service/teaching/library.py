@@ -59,6 +59,10 @@ class Library:
                 self._scanned = time.monotonic(), found
             return self._scanned[1]
 
+    def labelled(self) -> dict[str, Sizes]:
+        """Return the pictures of the labels alone."""
+        return {label: sizes for label, sizes in self.pictures().items() if label != UNSURE}
+
     def used(self) -> int:
         """Return the bytes that the pictures take."""
         return sum(sum(sizes.values()) for sizes in self.pictures().values())
@@ -71,17 +75,22 @@ class Library:
                 f"the pictures fill their {self.limit / 1e6:g} MB; delete some, or raise teach-limit"
             )
 
-    def correct(self, typed: str, name: str, jpeg: bytes) -> None:
-        """Keep a frame under a label. If it is here already, it moves there."""
+    def correct(self, typed: str, jpegs: dict[str, bytes]) -> None:
+        """Keep the first of some frames under a label. If it is here already, it moves there.
+
+        A new label gets them all, as `export` needs two pictures of each.
+        """
         with self._lock:
-            label = label_for(self.folder, typed)
-            kept = [each for each in self.pictures() if (self.folder / each / name).exists()]
-            if not kept:
-                self.check_room()
-                self._write(source := self._in_trash() / name, jpeg)
-            elif (source := self.folder / kept[0] / name) == self.folder / label / name:
-                return
-            self._do(Change(f"Saved as “{label}”", [(source, self.folder / label / name)], True))
+            label, moves, first = label_for(self.folder, typed), [], next(iter(jpegs))
+            is_new, trash = not self.pictures().get(label), self._in_trash()
+            for name, jpeg in jpegs.items():
+                paths = (self.folder / each / name for each in self.pictures())
+                source, target = next(filter(Path.exists, paths), None), self.folder / label / name
+                if source is None and (is_new or name == first):
+                    self.check_room()
+                    self._write(source := trash / name, jpeg)
+                moves += [(source, target)] if source and source != target else []
+            self._do(Change(f"Saved as “{label}”", moves, is_correction=True))
 
     def keep_unsure(self, name: str, jpeg: bytes, in_place_of: list[str]) -> None:
         """Keep a frame that has no label, and drop others of those for good."""
@@ -103,7 +112,10 @@ class Library:
         """Give pictures a label. They keep their recording's folder."""
         with self._lock:
             label, paths = label_for(self.folder, typed), self._paths(names)
-            moves = [(it, Path(self.folder, label, *it.relative_to(self.folder).parts[1:])) for it in paths]
+            moves = [
+                (it, Path(self.folder, label, *it.relative_to(self.folder).parts[1:]))
+                for it in paths
+            ]
             moves = [(source, target) for source, target in moves if source != target]
             self._do(Change(f"Moved {_counted(len(moves))} to “{label}”", moves))
 

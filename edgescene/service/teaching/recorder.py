@@ -13,22 +13,17 @@ from edgescene.errors import EdgesceneError
 from edgescene.service.teaching.library import Library
 from edgescene.sources.live.feed import LiveFeed
 
-MOST_PICTURES, LONGEST = 60, 60  # and seconds
+_MOST_PICTURES, _LONGEST = 60, 60  # and seconds, as for the command
 _GAPS = 0.4, 6.0  # seconds between pictures, at least and of a view that does not change
 
 
 class Recorder:
-    """One recording of a label, in a thread of its own.
-
-    Attributes:
-        count: the pictures saved so far.
-        failure: why it ended early, or with nothing.
-    """
+    """One recording of a label, in a thread of its own."""
 
     def __init__(self, library: Library, label: str, mount: Mount) -> None:
-        self._library, self.label, self._mount = library, label, mount
-        self.count, self._end = 0, time.monotonic() + LONGEST
-        self.failure: str | None = None
+        self._library, self._label, self._mount = library, label, mount
+        self._count, self._end = 0, time.monotonic() + _LONGEST
+        self._failure: str | None = None
         self._waiting: queue.Queue[Frame] = queue.Queue(1)
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -48,21 +43,32 @@ class Recorder:
         self._end = 0
         self._thread.join()
 
+    def summary(self) -> dict[str, object]:
+        """Return how far it has come, and any cause for which it ended early or with nothing."""
+        return {
+            "label": self._label,
+            "count": self._count,
+            "seconds_left": round(max(0, self._end - time.monotonic())),
+            "is_running": self.is_running,
+            "error": self._failure,
+        }
+
     def _frames(self) -> LiveFeed:
-        while time.monotonic() < self._end and self.count < MOST_PICTURES:
+        while time.monotonic() < self._end and self._count < _MOST_PICTURES:
             with suppress(queue.Empty):
                 yield self._waiting.get(timeout=0.1)
 
     def _work(self) -> None:
         last: Path | None = None
-        pictures = record(self._frames(), self._library.folder, self.label, self._mount, *_GAPS)
+        pictures = record(self._frames(), self._library.folder, self._label, self._mount, *_GAPS)
         try:
             with closing(pictures):
-                for self.count, last in enumerate(pictures, 1):  # noqa: B007, B020
+                for path in pictures:
+                    self._count, last = self._count + 1, path
                     self._library.check_room()
         except EdgesceneError as error:
-            self.failure = str(error)
+            self._failure = str(error)
         if last:
-            self._library.recorded(last.parent, self.count)
-        elif not self.failure:
-            self.failure = "nothing was recorded, as the camera was offline or its picture blank"
+            self._library.recorded(last.parent, self._count)
+        elif not self._failure:
+            self._failure = "nothing was recorded, as the camera was offline or its picture blank"

@@ -1,130 +1,76 @@
-"""One watch's teaching: what it collects from the camera, and what the page can ask of it."""
+"""One watch's teaching: when to train, and with which region and labels."""
 
 import dataclasses
 import hashlib
 import threading
-from datetime import datetime
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from edgescene.core.mount import Mount
-from edgescene.device.recording import encode_picture
 from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import BUILTIN
-from edgescene.model.tracker import Reading
-from edgescene.outputs.records import event_record
-from edgescene.service.background_queue import BackgroundQueue
-from edgescene.service.status import RECENT_EVENTS
-from edgescene.service.teaching import recorder, unsure
-from edgescene.service.teaching.folder import MODEL, OWN, UNSURE, label_for, name_by_time
+from edgescene.model.vocabulary import name_key
+from edgescene.service.teaching.collector import Collector
+from edgescene.service.teaching.folder import OWN, UNSURE, is_single_frame
 from edgescene.service.teaching.library import Library
-from edgescene.service.teaching.trainer import Trainer
+from edgescene.service.teaching.state import Box, read_state, write_state
+from edgescene.service.teaching.trainer import Trainer, Training
+from edgescene.service.teaching.worker_process import WorkerProcess
 from edgescene.service.watch import Watch
-from edgescene.util.atomic import replacing
 
-_UNSURE_SHARE = 0.1  # of the folder's limit
-_HELD_FRAMES = RECENT_EVENTS + 8  # those of the events, and some that were tapped
-
-Box = tuple[float, float, float, float]  # left, top, right, bottom, from 0 to 1
-
-
-class _Saved(msgspec.Struct, frozen=True):
-    """What outlasts a restart: the box that was drawn, and a hash of what the model was taught."""
-
-    region: Box | None = None
-    trained: str | None = None
-
-
-class Held(NamedTuple):
-    """A frame that someone may yet give a label."""
-
-    time: datetime
-    jpeg: bytes
+# With so many pictures a correction says little about the region, and one that moved would have
+# them all read again.
+_ENOUGH_FOR_A_REGION = 60
 
 
 class Teacher:
-    """A sink that keeps a watch's frames for teaching. `mount` is that of the settings."""
+    """What the page can ask of a watch.
 
-    def __init__(self, watch: Watch, library: Library, mount: Mount, normalize: str | None) -> None:
-        self._watch, self.library, self._mount = watch, library, mount
-        self.trainer = Trainer(library.folder, watch.file, normalize)
-        # Pictures are kept whole, so that the region can change; but these cannot be undone for it.
-        is_final = mount.region and (mount.lens or mount.rotate % 90)
-        self._saved_with = mount if is_final else dataclasses.replace(mount, region=None)
-        self._file, self._lock = library.folder / OWN / "state.json", threading.RLock()
-        self._saved = _read(self._file)
-        self._held: dict[str, Held] = {}
-        self._recorder: recorder.Recorder | None = None
-        self._sampler = unsure.UnsureSampler()
-        self._events = BackgroundQueue("--teach", self.hold, RECENT_EVENTS)
-        self._unsure = BackgroundQueue("--teach", self._keep_unsure, 2)
+    Args:
+        builtin: the labels that the settings take from the built-in model, if they run that.
+    """
 
-    def publish(self, reading: Reading) -> None:
-        """Pass a frame to the recording, and keep it if it is an event's or an unsure one."""
-        if reading.frame is None:
-            return
-        if reading.changed:
-            self._events.put(reading)
-        if self._recorder and self._recorder.is_running:
-            self._recorder.offer(reading.frame)
-            return
-        is_wanted = self._watch.file.path == BUILTIN or unsure.is_unsure(reading)
-        if is_wanted and self._sampler.takes(reading, self._watch.model.mount):
-            self._unsure.put(reading)
+    def __init__(
+        self,
+        watch: Watch,
+        library: Library,
+        process: WorkerProcess,
+        normalize: str,
+        builtin: tuple[str, ...] | None,
+    ) -> None:
+        self._watch, self._normalize, self._builtin = watch, normalize, builtin
+        self._file, self._lock = library.folder / OWN / "state.json", threading.Lock()
+        self._state = read_state(self._file)
+        self.library, self.collector = library, Collector(watch, library)
+        self.trainer = Trainer(library.folder, watch.file, process)
 
     def close(self) -> None:
         """End any recording and training."""
-        self.stop_recording()
+        self.collector.close()
         self.trainer.cancel()
-        self._events.close()
-        self._unsure.close()
-
-    def hold(self, reading: Reading) -> str:
-        """Keep a reading's frame in memory for a while, and return its key, which is its time."""
-        assert reading.frame
-        key: str = event_record(reading)["time"]
-        held = Held(reading.time, encode_picture(reading.frame, self._saved_with))
-        with self._lock:
-            self._held = dict([*self._held.items(), (key, held)][-_HELD_FRAMES:])
-        return key
-
-    def held(self, key: str) -> Held:
-        """Return a frame that is held, or raise `InputError`."""
-        if not (held := self._held.get(key)):
-            raise InputError("that picture is too old, and is no longer kept")
-        return held
 
     def correct(self, key: str, label: str) -> None:
-        """Give a held frame its right label, and train again if the model is a taught one."""
-        time, jpeg = self.held(key)
-        self.library.correct(label, name_by_time(time), jpeg)
-        if self._is_taught:
-            self.train()
+        """Give a held frame its right label, and train, unless that would lose a model's labels."""
+        self.library.correct(label, self.collector.held.jpegs(key))
+        missing = {*map(name_key, self._watch.file.model.labels)} - {*map(name_key, self._usable())}
+        if not self._lack() and (self._is_taught or self._builtin or not missing):
+            self._train(self._correcting_mount())
 
     def undo(self) -> None:
         """Take back the last change to the pictures, and what a correction has taught."""
-        self.stop_recording()
-        if self.library.undo().is_correction and self._is_taught:
-            self.train()
-
-    def record(self, label: str) -> None:
-        """Start to record a label."""
-        with self._lock:
-            self.stop_recording()
-            self.library.check_room()
-            label = label_for(self.library.folder, label)
-            self._recorder = recorder.Recorder(self.library, label, self._saved_with)
-
-    def stop_recording(self) -> None:
-        """End the recording, if there is one."""
-        if self._recorder:
-            self._recorder.stop()
+        self.collector.stop_recording()
+        if not self.library.undo().is_correction:
+            return
+        self.trainer.cancel()
+        if self._is_taught and self._lack():
+            self.go_back(to_the_start=True)
+        elif self._is_taught and self._state.trained != self._fingerprint():
+            self._train(self._correcting_mount())
 
     def set_region(self, box: Box | None) -> None:
         """Choose the part of the upright picture to train on. With none, `export` chooses."""
-        if self._mount.region:
+        if self._watch.mount.region:
             raise SettingsError("the settings file gives the region; remove it there to draw one")
         try:
             Mount(region=box)
@@ -132,78 +78,105 @@ class Teacher:
             raise SettingsError(str(error)) from error
         self._save(region=box)
 
+    def keep_builtin(self, is_kept: bool) -> None:
+        """Choose whether the next model has the built-in labels too."""
+        self._save(keeps_builtin=is_kept)
+
     def train(self) -> None:
         """Train on the pictures as they are now."""
-        mount, fingerprint = self._training_mount(), self._fingerprint()
-        self.trainer.train(mount, lambda: self._save(trained=fingerprint))
+        self.collector.stop_recording()
+        if lack := self._lack():
+            raise InputError(lack)
+        self._train(self.mount())
 
-    def go_back(self) -> None:
+    def go_back(self, to_the_start: bool = False) -> None:
         """Run the model before."""
-        self.trainer.go_back()
-        self._save(trained=None)
+        self.trainer.go_back(to_the_start)
+        self._save(trained=None, recall={})
+
+    def mount(self) -> Mount:
+        """Return the settings' mount, with the region that was drawn."""
+        if self._watch.mount.region or not self._state.region:
+            return self._watch.mount
+        return dataclasses.replace(self._watch.mount, region=self._state.region, region_last=True)
 
     def summary(self) -> dict[str, Any]:
         """Return what /state says of teaching."""
-        pictures, change, active = self.library.pictures(), self.library.last_change, self._recorder
-        accuracy = self._watch.file.model.manifest.accuracy
+        library, manifest = self.library, self._watch.file.model.manifest
+        change, recall = library.last_change, self._state.recall
         return {
             "labels": [
-                {"name": label, "count": len(sizes), "cover": max(sizes, default=None)}
-                for label, sizes in pictures.items()
-                if label != UNSURE
+                {
+                    "name": label,
+                    "count": len(sizes),
+                    "cover": next(reversed(sizes.items()), None),
+                    "recall": recall.get(label),
+                }
+                for label, sizes in library.labelled().items()
             ],
-            "unsure": len(pictures[UNSURE]),
-            "megabytes": [round(self.library.used() / 1e6, 1), self.library.limit / 1e6],
-            "held": list(self._held),
+            "unsure": len(library.pictures()[UNSURE]),
+            "megabytes": [round(library.used() / 1e6, 1), library.limit / 1e6],
             "undo": change and change.text,
-            "recording": active
-            and {
-                "label": active.label,
-                "count": active.count,
-                "is_running": active.is_running,
-                "error": active.failure,
-            },
-            "region": self._saved.region,
-            "is_region_fixed": bool(self._mount.region),
+            "region": self._state.region,
+            "is_region_fixed": bool(self._watch.mount.region),
+            "keeps_builtin": self._builtin and bool(self._named()),
+            "lack": self._lack(),
             "training": dataclasses.asdict(self.trainer.progress),
             "model": {
-                "is_taught": self._is_taught,
-                "is_builtin": self._watch.file.path == BUILTIN,
-                "is_current": self._is_taught and self._saved.trained == self._fingerprint(),
-                "accuracy": accuracy and dataclasses.asdict(accuracy),
+                "origin": self._origin,
+                "labels": len(manifest.labels),
+                "is_current": self._is_taught and self._state.trained == self._fingerprint(),
+                "accuracy": manifest.accuracy and dataclasses.asdict(manifest.accuracy),
                 "can_go_back": self.trainer.can_go_back,
             },
-        }
+        } | self.collector.summary()
 
     @property
     def _is_taught(self) -> bool:
         return self._watch.file.path == self._watch.file.paths[0]
 
-    def _training_mount(self) -> Mount:
-        if self._mount.region or not self._saved.region:
-            return self._mount
-        return dataclasses.replace(self._mount, region=self._saved.region, region_last=True)
+    @property
+    def _origin(self) -> str:
+        if self._is_taught:
+            return "taught"
+        return "builtin" if self._watch.file.path == BUILTIN else "settings"
+
+    def _usable(self) -> list[str]:
+        return [label for label, sizes in self.library.labelled().items() if len(sizes) > 1]
+
+    def _lack(self) -> str | None:
+        """What must be done before it can train."""
+        if len(self._usable()) >= (1 if self._named() else 2):
+            return None
+        return "record a second label first" if self._usable() else "record a label first"
+
+    def _named(self) -> tuple[str, ...] | None:
+        """Corrections add to the built-in labels. Whoever records two labels wants those alone."""
+        if (is_kept := self._state.keeps_builtin) is None:
+            labelled = self.library.labelled().values()
+            is_kept = sum(not all(map(is_single_frame, sizes)) for sizes in labelled) < 2
+        return self._builtin if is_kept else None
+
+    def _correcting_mount(self) -> Mount:
+        """The running model's region stays, if nothing but pictures of its labels is new."""
+        mount, model = self.mount(), self._watch.file.model
+        is_settled = sum(map(len, self.library.labelled().values())) >= _ENOUGH_FOR_A_REGION
+        is_alike = self._is_taught and {*self._usable()} == {*self._state.recall}
+        return mount.over(model.manifest.mount) if is_settled and is_alike else mount
+
+    def _train(self, mount: Mount) -> None:
+        fingerprint = self._fingerprint()
+
+        def on_success(recall: dict[str, float]) -> None:
+            self._save(trained=fingerprint, recall=recall)
+
+        self.trainer.train(Training(mount, self._normalize, self._named(), on_success))
 
     def _fingerprint(self) -> str:
-        taught = [sizes for label, sizes in self.library.pictures().items() if label != UNSURE]
-        return hashlib.sha256(repr((taught, self._mount, self._saved.region)).encode()).hexdigest()
-
-    def _keep_unsure(self, reading: Reading) -> None:
-        assert reading.frame
-        jpeg = encode_picture(reading.frame, self._saved_with)
-        room = _UNSURE_SHARE * self.library.limit - len(jpeg)
-        if room > 0:
-            dropped = unsure.surplus(self.library.pictures()[UNSURE], room)
-            self.library.keep_unsure(name_by_time(reading.time), jpeg, dropped)
+        taught_from = self.library.labelled(), self.mount(), self._named()
+        return hashlib.sha256(repr(taught_from).encode()).hexdigest()
 
     def _save(self, **changes: Any) -> None:
-        with self._lock, replacing(self._file) as draft:
-            self._saved = msgspec.structs.replace(self._saved, **changes)
-            draft.write_bytes(msgspec.json.encode(self._saved))
-
-
-def _read(path: Path) -> _Saved:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=_Saved) if path.exists() else _Saved()
-    except (ValueError, OSError) as error:
-        raise SettingsError(f"{path}: cannot be read ({error}); delete it") from error
+        with self._lock:
+            write_state(self._file, state := msgspec.structs.replace(self._state, **changes))
+            self._state = state

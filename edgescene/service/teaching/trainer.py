@@ -3,27 +3,34 @@
 import dataclasses
 import logging
 import os
+import re
 import shutil
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
-
-import msgspec
+from typing import NamedTuple
 
 from edgescene.core.mount import Mount
 from edgescene.errors import EdgesceneError, InputError
-from edgescene.service.model_file import ModelFile
-from edgescene.service.teaching import worker
-from edgescene.service.teaching.folder import MODEL, OWN
+from edgescene.service.model_file import TAUGHT_MODEL, ModelFile
+from edgescene.service.teaching.folder import OWN
+from edgescene.service.teaching.worker import Job, Message
+from edgescene.service.teaching.worker_process import WorkerProcess
 from edgescene.util.atomic import cannot_write, make_folder, replacing
 
 log = logging.getLogger(__name__)
 
 _MOST_WARNINGS = 10
+
+
+class Training(NamedTuple):
+    """What to ask of `export`. `on_success` gets each label's share correct."""
+
+    mount: Mount
+    normalize: str
+    labels: tuple[str, ...] | None
+    on_success: Callable[[dict[str, float]], None]
 
 
 @dataclasses.dataclass
@@ -35,112 +42,91 @@ class Progress:
     share: float = 0.0
     warnings: list[str] = dataclasses.field(default_factory=list)
     error: str | None = None
-    recall: dict[str, float] | None = None  # once its model is running
+    has_succeeded: bool = False
 
 
 class Trainer:
-    """Trains a teach folder's model, one training at a time, and keeps the model before."""
+    """Trains a teach folder's model, and keeps the model before."""
 
-    def __init__(self, folder: Path, file: ModelFile, normalize: str | None) -> None:
-        self._folder, self._file, self._normalize = folder, file, normalize
-        self._model, self._previous = folder / MODEL, folder / OWN / "previous.edgescene"
+    def __init__(self, folder: Path, file: ModelFile, process: WorkerProcess) -> None:
+        self._folder, self._file, self.process = folder, file, process
+        self._model, self._previous = folder / TAUGHT_MODEL, folder / OWN / "previous.edgescene"
         self.progress, self._lock = Progress(), threading.RLock()
-        self._next: tuple[Mount, Callable[[], None]] | None = None
-        self._process: subprocess.Popen[bytes] | None = None
-        self._started, self._is_cancelled = 0.0, False
+        self._next: Training | None = None
+        self._cancelled = threading.Event()
 
     @property
     def can_go_back(self) -> bool:
-        """Whether there is another model. Before the first taught one, that is the settings' own."""
+        """Whether there is another model. The settings' own came before the first taught one."""
         return os.path.exists(self._model) or os.path.exists(self._previous)
 
-    def prepare(self) -> subprocess.Popen[bytes]:
-        """Start the process ahead of its job, since loading the libraries takes seconds."""
+    def train(self, training: Training) -> None:
+        """Train now, in place of any training that is under way."""
         with self._lock:
-            is_stale = time.monotonic() - self._started > worker.IDLE / 2
-            if self._process and not self.progress.is_running and is_stale:
-                self._end_process()
-            if self._process is None:
-                self._started = time.monotonic()
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", worker.__name__],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    bufsize=0,
-                    start_new_session=True,  # Ctrl-C is for the service, which then ends it
-                )
-            return self._process
-
-    def train(self, mount: Mount, on_success: Callable[[], None]) -> None:
-        """Train now, or else after the training that is under way."""
-        with self._lock:
-            self._next = mount, on_success
+            self.cancel()
+            self._next = training
             if not self.progress.is_running:
-                self.prepare()
                 self.progress = Progress(is_running=True)
                 threading.Thread(target=self._work, daemon=True).start()
 
     def cancel(self) -> None:
         """Stop training. The running model stays."""
         with self._lock:
-            self._next, self._is_cancelled = None, self.progress.is_running
-            if self._process and self.progress.is_running:
-                self._process.kill()
-            else:
-                self._end_process()
+            self._next = None
+            self._cancelled.set()
+            self.process.stop(str(self._folder))
 
-    def go_back(self) -> None:
-        """Exchange the running model for the one before. Doing so again undoes it."""
+    def go_back(self, to_the_start: bool = False) -> None:
+        """Exchange the running model for the one before, or for the settings' own."""
         with self._lock:
             if not self.can_go_back:
                 raise InputError("there is no earlier model")
             self.cancel()
-            self._install(self._previous if self._previous.exists() else None)
-            self.progress.recall, self.progress.error, self.progress.warnings = None, None, []
+            self._install(self._previous if self._previous.exists() and not to_the_start else None)
+            self.progress = Progress(self.progress.is_running)
 
     def _work(self) -> None:
         while True:
             with self._lock:
-                job, self._next, self._is_cancelled = self._next, None, False
-                if job is None:
+                training, self._next = self._next, None
+                if training is None:
                     self.progress.is_running = False
                     return
-                self.progress, process = Progress(is_running=True), self.prepare()
+                self._cancelled.clear()
+                self.progress = Progress(is_running=True)
             try:
-                self._run(process, *job)
+                self._run(training)
             except (EdgesceneError, OSError) as error:
-                self.progress.error = str(error).replace(f"{self._folder}{os.sep}", "")
+                self.progress.error = self._for_the_page(str(error))
                 log.warning("training has failed, and the running model goes on: %s", error)
-            finally:
-                self._end_process()
 
-    def _run(
-        self, process: subprocess.Popen[bytes], mount: Mount, on_success: Callable[[], None]
-    ) -> None:
-        assert process.stdin and process.stdout
+    def _run(self, training: Training) -> None:
         shutil.rmtree(drafts := self._folder / OWN / "training", ignore_errors=True)
         make_folder(drafts)
+        mount, normalize, labels, on_success = training
         arguments = dataclasses.asdict(mount) | {"lens": mount.lens and str(mount.lens)}
-        job = worker.Job(str(self._folder), str(drafts / MODEL), self._normalize, arguments)
-        with suppress(BrokenPipeError):  # it has ended, and its output says why
-            process.stdin.write(msgspec.json.encode(job) + b"\n")
-        last = worker.Message()
-        for line in process.stdout:
-            last = msgspec.json.decode(line, type=worker.Message)
-            if last.stage:
-                self.progress.stage, self.progress.share = last.stage, last.share
-            elif not last.warning:
-                break  # and do not wait for it to unload its libraries
-            elif len(self.progress.warnings) < _MOST_WARNINGS:
-                self.progress.warnings.append(last.warning.replace(f"{self._folder}{os.sep}", ""))
+        job = Job(str(self._folder), str(drafts / TAUGHT_MODEL), normalize, arguments, labels)
+        last = Message()
+        with closing(self.process.run(job, self._cancelled)) as messages:
+            for last in messages:
+                if last.stage:
+                    self.progress.stage, self.progress.share = last.stage, last.share
+                elif not last.warning:
+                    break  # and do not wait for it to unload its libraries
+                elif len(self.progress.warnings) < _MOST_WARNINGS:
+                    self.progress.warnings.append(self._for_the_page(last.warning))
         with self._lock:
-            if self._is_cancelled:
+            if self._cancelled.is_set():
                 return
             if last.recall is None:
                 raise InputError(last.error or "training was cut short; memory may have run out")
-            self._install(drafts / MODEL)
-            on_success()
-            self.progress.recall = last.recall
+            self._install(drafts / TAUGHT_MODEL)
+            on_success(last.recall)
+            self.progress.has_succeeded = True
+
+    def _for_the_page(self, message: str) -> str:
+        short = message.replace(f"{self._folder}{os.sep}", "").removeprefix(f"{self._folder}: ")
+        return re.sub("give (it as )?--region", "draw a region", short)
 
     def _install(self, new: Path | None) -> None:
         """With no file, the settings' own model runs again."""
@@ -150,7 +136,7 @@ class Trainer:
             if new:
                 new.replace(self._model)
             else:
-                self._model.unlink()
+                self._model.unlink(missing_ok=True)
             if old is None:
                 self._previous.unlink(missing_ok=True)
         except OSError as error:
@@ -159,10 +145,3 @@ class Trainer:
         if old is not None:
             with replacing(self._previous) as draft:
                 draft.write_bytes(old)
-
-    def _end_process(self) -> None:
-        with self._lock:
-            if process := self._process:
-                with process:
-                    process.kill()
-            self._process = None

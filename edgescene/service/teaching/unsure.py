@@ -20,7 +20,9 @@ _LOOK = 1.0  # seconds between comparisons with the frames that were kept
 def is_unsure(reading: Reading) -> bool:
     """Say whether a frame's own label is unknown, weak, or not the steady scene's."""
     own = reading.prediction
-    return bool(own and (own.label == UNKNOWN or own.confidence < _SURE or own.label != reading.label))
+    return bool(
+        own and (own.label == UNKNOWN or own.confidence < _SURE or own.label != reading.label)
+    )
 
 
 class UnsureSampler:

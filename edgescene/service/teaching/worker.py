@@ -20,8 +20,9 @@ class Job(msgspec.Struct):
 
     data: str
     output: str
-    normalize: str | None
+    normalize: str
     mount: dict[str, object]
+    labels: tuple[str, ...] | None
 
 
 class Message(msgspec.Struct, omit_defaults=True):
@@ -60,7 +61,7 @@ def _train() -> None:
         return
     job = msgspec.json.decode(line, type=Job)
     mount = Mount(**job.mount)  # type: ignore[arg-type]
-    recipe = Recipe(job.data, job.output, normalize=job.normalize or Recipe.normalize, mount=mount)
+    recipe = Recipe(job.data, job.output, normalize=job.normalize, mount=mount, labels=job.labels)
     report = teach(recipe, progress=lambda stage, share: _say(Message(stage, share)))
     _say(Message(recall=report.recall))
 
