@@ -36,10 +36,10 @@ class Collector:
         self.held.publish(reading)
         if reading.frame and self._recorder and self._recorder.is_running:
             self._recorder.offer(reading.frame)
-        # The built-in model may be sure of "garage", when the user wants "open" or "closed".
-        elif self._watch.file.path == BUILTIN or unsure.is_unsure(reading):
-            if self._sampler.takes(reading, self._watch.model.mount):
-                self._unsure.put(reading)
+        elif self._is_worth_a_look(reading) and self._sampler.takes(
+            reading, self._watch.model.mount
+        ):
+            self._unsure.put(reading)
 
     def close(self) -> None:
         """End any recording, and save what is waiting."""
@@ -63,6 +63,10 @@ class Collector:
     def summary(self) -> dict[str, Any]:
         """Return its part of what /state says of teaching."""
         return {"held": self.held.keys(), "recording": self._recorder and self._recorder.summary()}
+
+    def _is_worth_a_look(self, reading: Reading) -> bool:
+        # The built-in model may be sure of "garage", when the user wants "open" or "closed".
+        return self._watch.file.path == BUILTIN or unsure.is_unsure(reading)
 
     def _keep_unsure(self, reading: Reading) -> None:
         assert reading.frame

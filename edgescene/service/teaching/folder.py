@@ -63,7 +63,7 @@ def pictures_in(folder: Path) -> Iterator[Path]:
 
 
 def picture_at(folder: Path, name: str) -> Path:
-    """Return the picture that the page calls `name`, or raise `InputError`. No other file can be."""
+    """Return the picture that the page calls `name`, or for any other file raise `InputError`."""
     label, *rest = PurePosixPath(name).parts or ("",)
     path = folder.joinpath(label, *rest)
     is_listed = label in (UNSURE, *labels_in(folder)) and not any(it[0] == "." for it in rest)

@@ -72,7 +72,8 @@ class Library:
         self._scanned = None
         if self.used() >= self.limit:
             raise OutputError(
-                f"the pictures fill their {self.limit / 1e6:g} MB; delete some, or raise teach-limit"
+                f"the pictures fill their {self.limit / 1e6:g} MB; delete some, or raise"
+                " teach-limit"
             )
 
     def correct(self, typed: str, jpegs: dict[str, bytes]) -> None:
