@@ -6,8 +6,10 @@ import pytest
 from edgescene.sources.images.encode import encode_jpeg
 from tests.cameras import web_camera
 from tests.service.servers import program, serving
-from tests.support import free_port
+from tests.support import free_port, teach, write_dataset
 from tests.two_places import two_places
+
+HOSTILE = '<img src=x onerror="document.title=1">\\'
 
 
 class StillCamera:
@@ -41,6 +43,14 @@ def still_camera():
 def taught(tmp_path_factory):
     """A model of `palace` and `flower`."""
     return two_places(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def odd_model(tmp_path_factory):
+    """Its label for the palace is long, and would be markup."""
+    folder = tmp_path_factory.mktemp("odd")
+    teach(write_dataset(folder / "data", [HOSTILE, "b"], 3), folder / "model", unknown=False)
+    return folder / "model"
 
 
 @pytest.fixture

@@ -1,29 +1,18 @@
-import json
 import socket
 from contextlib import ExitStack
+from urllib.parse import quote
 
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.cameras import get
+from tests.service.conftest import HOSTILE
 from tests.support import (
     edgescene,
     eventually,
     free_port,
     only_message,
     running,
-    teach,
-    write_dataset,
 )
-
-HOSTILE = '<img src=x onerror="document.title=1">\\'
-
-
-@pytest.fixture(scope="module")
-def odd_model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("odd")
-    teach(write_dataset(folder / "data", [HOSTILE, "b"], 3), folder / "model", unknown=False)
-    return folder / "model"
 
 
 def test_health_metrics_and_the_host_check(odd_model):
@@ -65,27 +54,17 @@ def test_any_other_address_needs_a_token():
     )
 
 
-def test_the_page_in_a_browser_with_a_token(odd_model, page):
-    token, port = "s3cret+t0ken", free_port()
-    with running(
-        "--sample", "--model", odd_model, "--preview-address", port, "--preview-token", token
-    ) as run:
+def test_the_token_is_needed_and_taken_in_every_usual_form():
+    token, port = "s3cret+t0ken&%", free_port()
+    with running("--sample", "--preview-address", port, "--preview-token", token) as run:
         run.next()
         for path in ("/", "/state", "/frame.jpg", "/health", "/metrics", "/?token=wrong"):
             assert get(port, path)[0] == 401
-        page.goto(f"http://127.0.0.1:{port}/?token={token}")
-        page.wait_for_selector("#events li")
-        assert (
-            json.loads(get(port, "/state", Authorization=f"Bearer {token}")[1])["scene"] == HOSTILE
-        )
-        assert (page.inner_text("h1"), page.title()) == (HOSTILE, "edgescene")
-        assert page.locator("#top li").count() == 2
-        eventually(
-            lambda: (
-                page.evaluate("[...document.images].map(each => each.naturalWidth)") == [640, 160]
-            )
-        )
-        assert "frames/s" in page.inner_text("#facts")
-    eventually(lambda: page.inner_text("h1") == "no answer")
-    assert not page.locator("#frame").is_visible()
+        assert get(port, "/teach", "POST", Origin=f"http://127.0.0.1:{port}")[0] == 401
+        assert "The token is wrong. It is preview-token" in get(port, "/state?token=wrong")[1]
+        assert get(port, "/state", Authorization=f"bearer {token}")[0] == 200
+        for query in (token, quote(token)):
+            assert get(port, f"/state?token={query}", Authorization="Basic YTpi")[0] == 200
+        status, text = get(port, "/teach", "POST", Authorization=f"Bearer {token}")
+        assert (status, "Teaching is switched off" in text) == (403, True)
     assert token not in run.errors

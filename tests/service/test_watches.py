@@ -106,6 +106,8 @@ def test_a_watch_starts_from_the_keys_above_it(tmp_path):
         ('[watch]\nname = "a"', r"write \[\[watch\]\]"),
         ("[[watch]]\nfps = 1", "watch 1: it needs a name"),
         ('[[watch]]\nname = "a"\nmodle = "m"', "watch a: there is no key 'modle'; did you mean"),
+        ('[[watch]]\nname = "a"\nmin-confidence = 60', "watch a: min_confidence must be from 0"),
+        ('[[watch]]\nname = "a"\nlabels = ["kitchn"]', "'kitchn' is not a built-in name"),
         ('[[watch]]\nname = "a"\nmqtt = "x"', "mqtt is for all watches"),
         ('[[watch]]\nname = "a b"\n[[watch]]\nname = "A/b"', "the same name"),
         ('[[watch]]\nname="a"\nteach="t"\n[[watch]]\nname="b"\nteach="./t"', "same teach folder"),
@@ -164,3 +166,26 @@ def test_the_rate_falls_when_frames_stop_and_is_right_when_they_return(monkeypat
         return round(rate.value(), 1)
 
     assert (after(0.1, 30), after(1) < 3, after(6), after(0, 2)) == (5, True, 0, 5)
+
+
+def test_each_watch_has_its_labels_and_confidence_and_keeps_them_with_a_new_model(
+    tmp_path, taught, still_camera
+):
+    (path := tmp_path / "m.edgescene").write_bytes(taught.read_bytes())
+    file = settings(
+        tmp_path,
+        f"""source = "{still_camera(PALACE).url}"\nmodel = "{path}"\nevery-frame = true
+        [[watch]]\nname = "one"\nlabels = ["Palace"]
+        [[watch]]\nname = "both"\nlabels = "Palace, Flower"\nmin-confidence = 1""",
+    )
+
+    def answers():
+        frames = run.next(), run.next()
+        return {it["name"]: (it["label"], [top["label"] for top in it["top"]]) for it in frames}
+
+    expected = {"one": ("Palace", ["Palace"]), "both": ("unknown", ["Palace", "Flower"])}
+    with running("--settings", file) as run:
+        assert answers() == expected
+        in_capitals(taught, path)
+        eventually(lambda: answers() and run.errors.count("running this model now") == 2)
+        assert [answers() for _ in range(3)][-1] == expected

@@ -31,7 +31,9 @@ class Request:
         self.method: str = environment["REQUEST_METHOD"]
         self.path: str = environment["PATH_INFO"]
         self.raw_query: str = environment.get("QUERY_STRING", "")
-        self.query = dict(parse_qsl(self.raw_query, errors="surrogateescape"))
+        self.query = dict(
+            parse_qsl(self.raw_query, keep_blank_values=True, errors="surrogateescape")
+        )
 
     def header(self, name: str) -> str:
         """Return a header, or an empty string."""

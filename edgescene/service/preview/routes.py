@@ -125,9 +125,8 @@ def _side(request: Request) -> int:
 def _outline(frame: Frame, shown: Mount, mount: Mount) -> list[list[float]]:
     """The corners of a mount's region, from 0 to 1 across the picture that is shown."""
     whole, part = (full_frame_view(each.apply(frame)) for each in (shown, mount))
-    corners: list[list[float]]
-    corners = transform_points(np.linalg.inv(whole) @ part, CORNERS).round(4).tolist()
-    return corners
+    corners = transform_points(np.linalg.inv(whole) @ part, CORNERS)
+    return [[round(float(x), 4), round(float(y), 4)] for x, y in corners]
 
 
 def _whole(mount: Mount) -> Mount:

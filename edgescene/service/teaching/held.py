@@ -21,6 +21,7 @@ class HeldFrames:
         self._mount, self._lock = mount, threading.Lock()
         self._held: dict[str, dict[str, bytes]] = {}
         self._lacks_spare: str | None = None
+        self._saving: BackgroundQueue[tuple[str, Reading]]
         self._saving = BackgroundQueue("--teach", lambda job: self._keep(*job), RECENT_EVENTS)
 
     def publish(self, reading: Reading) -> None:

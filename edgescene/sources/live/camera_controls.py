@@ -52,7 +52,7 @@ def _checked(camera: Any, name: str, value: object) -> object:
 
 
 def _choices(name: str) -> dict[str, object]:
-    from libcamera import controls
+    from libcamera import controls  # type: ignore[import-not-found, unused-ignore]
 
     enum = getattr(controls, f"{name}Enum", None) or getattr(controls.draft, f"{name}Enum", None)
     return dict(enum.__members__) if enum else {}

@@ -26,6 +26,7 @@ export async function request(path, query, options) {
 export function likelyTokens() {
   const typed = location.href.match(/[?&]token=(.*)/)?.[1];
   if (typed === undefined) return [localStorage.getItem("token") ?? ""];
-  const decoded = new URLSearchParams(`t=${typed.replace(/[&+]/g, encodeURIComponent)}`).get("t");
+  const escapedByTheBrowser = /(%(20|22|27|3C|3E|60|[89A-F][0-9A-F]))+/g;
+  const decoded = typed.replace(escapedByTheBrowser, escapes => new URLSearchParams(`t=${escapes}`).get("t"));
   return [...new Set([new URLSearchParams(location.search).get("token") ?? "", typed, decoded])];
 }

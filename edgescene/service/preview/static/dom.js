@@ -3,7 +3,7 @@
 export const $ = id => document.getElementById(id);
 export const percent = share => `${Math.round(100 * share)}%`;
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-export const sentence = text => text.trim().replace(/^[a-z](?=[a-z ])/, first => first.toUpperCase()).replace(/\.?$/, ".");
+export const sentence = text => text.trim().replace(/^[a-z](?=[a-z]* )/, first => first.toUpperCase()).replace(/\.?$/, ".");
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

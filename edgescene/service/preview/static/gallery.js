@@ -72,8 +72,9 @@ async function refresh({ name, teaching, outline }) {
   const isReview = label === null;
   const count = isReview ? teaching.unsure : teaching.labels.find(each => each.name === label)?.count ?? 0;
   setText("gallery-title", isReview ? "Frames to review" : label);
+  const why = teaching.model.origin === "builtin" ? "The camera saw these" : "The model was unsure of these";
   setText("gallery-hint", isReview
-    ? count ? "The model was unsure of these. Tap some, and label or discard them." : "Nothing to review. Frames that the model is unsure of will appear here."
+    ? count ? `${why}. Tap some, and label or discard them.` : "Nothing to review. Frames that the model is unsure of will appear here."
     : count ? `${counted(count, "picture")}. Tap any that do not belong.` : "It has no pictures left.");
   setText("delete", isReview ? "Discard" : "Delete");
   setText("move", isReview ? "Label…" : "Move…");

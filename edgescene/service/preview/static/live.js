@@ -6,6 +6,7 @@ import { $, element, percent, sentence, setChildren, setText } from "./dom.js";
 import { act, offerUndo, onState, send, store } from "./store.js";
 
 const LONG_LABEL = 13; // characters
+const FEW_LABELS = 8;
 const SLOW = 1000, QUICK = 150; // milliseconds for a picture
 const CAUSES = {
   "starting": "Waiting for the first frame…",
@@ -58,9 +59,7 @@ function showScores({ top = [], label, scene }) {
     row.style.setProperty("--share", percent(each.confidence));
     return row;
   }));
-  const note = label === "unknown" ? "It is like none of these, or too unsure."
-    : label !== scene ? "The scene changes if this lead lasts." : "";
-  setText("smoothing", note);
+  setText("smoothing", label === "unknown" ? "fits no label well enough" : label !== scene ? "counts if the lead lasts" : "");
 }
 
 function eventRow({ time, label, confidence, isHeld }) {
@@ -72,7 +71,7 @@ function eventRow({ time, label, confidence, isHeld }) {
     element("span", { className: "words" },
       element("strong", { dir: "auto", className: label ? "" : "danger" }, label ?? "offline"),
       element("span", { className: "quiet" }, details)),
-    isHeld && element("button", { className: "small", onclick: () => correct(time) }, "Really…"));
+    isHeld && element("button", { className: "small", onclick: () => correct(time) }, "Fix…"));
 }
 
 // Without a frame's key, the service holds the live one.
@@ -83,7 +82,7 @@ async function correct(frame = "") {
   chooseLabel({
     title: "This is really…",
     picture: address("picture.jpg", { frame: reply.frame, whole: "" }),
-    guesses,
+    guesses: reply.known.length <= FEW_LABELS ? reply.known : guesses,
     known: reply.known,
     use: label => send("correct", { frame: reply.frame, label }).then(offerUndo),
   });

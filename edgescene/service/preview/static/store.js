@@ -38,4 +38,5 @@ export function toast(text, kind = "") {
 }
 
 export const hideToast = () => { $("toast").hidden = true; };
+$("toast-text").onclick = hideToast;
 export const offerUndo = () => store.state.teaching.undo && toast(store.state.teaching.undo, "undoable");

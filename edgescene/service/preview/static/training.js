@@ -1,7 +1,7 @@
 // The running model and its accuracy, training, and going back.
 
 import { $, counted, element, percent, sentence, setChildren, setText } from "./dom.js";
-import { act, onState, toast } from "./store.js";
+import { act, hideToast, onState, toast } from "./store.js";
 
 // Roughly where each of export's stages starts and ends, in the whole of a training.
 const STAGES = { "Reading pictures": [0.15, 0.7], "Fitting": [0.7, 0.8], "Cross-validating": [0.8, 1] };
@@ -44,7 +44,10 @@ function showNotes({ model, training, labels, lack }, isUntrained) {
   setChildren("notes", notes, () => notes.map(([text, className]) => element("li", { className }, text)));
 }
 
-$("train").onclick = () => act("train");
+$("train").onclick = () => {
+  hideToast(); // or its Undo would seem to be about the training
+  act("train");
+};
 $("cancel").onclick = () => act("cancel");
 $("back").onclick = async () => await act("back") && toast("The model before is running");
 $("builtin").onclick = event => {
