@@ -127,7 +127,7 @@ def test_a_stray_system_error_is_not_blamed_on_the_results(error, message):
 def test_opening_a_camera_changes_nothing_in_the_host_program(clip):
     before = dict(os.environ)
     with pytest.raises(CameraError):
-        next(picamera.picamera_feed())
+        next(picamera.picamera_feed(picamera.CameraModule(), 5))
     next(webcam.webcam_feed(clip))
     assert (dict(os.environ), logging.getLogger("picamera2").disabled) == (before, False)
 
