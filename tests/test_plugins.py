@@ -11,6 +11,7 @@ import pytest
 
 from edgescene import EdgesceneError, Frame, ModelFileError, Mount, Recipe, SettingsError, load
 from edgescene.evaluate.evaluation import evaluate_model, evaluate_recipe
+from edgescene.export.transformer import SceneFeatures
 from edgescene.features.descriptors import Descriptor
 from edgescene.normalize.methods import normalizer
 from edgescene.util.plugins import register
@@ -198,5 +199,6 @@ def test_two_packages_with_one_name(site, tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="write my-lab:slopes or other:slopes"):
         Recipe(features="slopes")
     assert Recipe(features="gist+my-lab:slopes").descriptors == ["gist", "my-lab:slopes"]
+    assert SceneFeatures("my-lab:slopes").fit_transform([PALACE]).shape == (1, 16)
     with pytest.raises(EdgesceneError, match="other:slopes cannot be imported"):
         Descriptor("other:slopes")

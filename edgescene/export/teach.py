@@ -21,7 +21,7 @@ from edgescene.export.onnx_io.verify import save_checked
 from edgescene.export.quantize.compare import Int8Trial, try_int8
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm.selection import describe_svm, train, train_novelty
-from edgescene.export.svm.validation import cross_validate
+from edgescene.export.svm.validation import blank_is_unknown, cross_validate
 from edgescene.export.training_set import Skipped, TrainingSet, load_training_set, thread_count
 from edgescene.model.archive import BUILTIN, Archive, read_archive, write_archive
 from edgescene.model.manifest import Accuracy, Manifest
@@ -145,18 +145,13 @@ def _teach_from_data(
     if trial:
         trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
         networks = trial.networks if trial.is_kept else networks
-    method = answers[0].method
-    if survey.found and not answers[0].examples[0].source.held_out:
-        method += "; the region was chosen on the same pictures"
-    if recipe.labels:
-        method += "; of the taught labels alone"
 
     descriptors = [*featurizer.extractor.descriptors, *encoding.descriptors]
     manifest = _manifest(
         training_set._replace(networks=networks),
         taught,
         describe_svm(classifier.svm),
-        Accuracy(float(hits.mean()), len(hits), method),
+        Accuracy(float(hits.mean()), len(hits), training_set.method_of(answers[0])),
         tuple(descriptor.name for descriptor in descriptors),
     )
     graphs = tuple(network.graphs for network in networks)
@@ -175,7 +170,6 @@ def _manifest(
 ) -> Manifest:
     networks, _, _, config, survey = training_set
     pictures = Counter(example.label for example in taught)
-    blanks = Counter(example.label for example in taught if example.extracted.blank)
     return Manifest(
         labels=config.labels,
         settings={
@@ -184,7 +178,7 @@ def _manifest(
         setting_votes=1,
         networks=tuple(network.entry for network in networks),
         normalize=survey.recipe.normalize,
-        blank_is_unknown=all(2 * blanks[label] < count for label, count in pictures.items()),
+        blank_is_unknown=blank_is_unknown(taught),
         classifier=classifier,
         accuracy=accuracy,
         oldest_runtime=OLDEST_RUNTIME,

@@ -14,7 +14,7 @@ from edgescene.core.homography import full_frame_view
 from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.codebooks import fit_descriptor
 from edgescene.export.recipe import Recipe
-from edgescene.features.descriptors import LEARNT, NAMES
+from edgescene.features.descriptors import LEARNT
 from edgescene.features.extractor import FeatureExtractor
 from edgescene.features.grey import greys_of
 from edgescene.model.networks import extractor_of
@@ -37,7 +37,7 @@ class SceneFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         greys, plain = [], self._opened({})
         if any(name in LEARNT for name in recipe.names):
             greys = [greys_of(each, self._views(plain, each)[0])[0] for each in _frames(pictures)]
-        names = [name for name in recipe.names if name in NAMES]
+        names = recipe.descriptors
         self.codebooks_ = {name: fit_descriptor(name, greys, self.seed).arrays for name in names}
         self._extractor: FeatureExtractor | None = None
         return self

@@ -84,7 +84,7 @@ def _check_name(name: str) -> None:
         if os.path.isfile(name) or name.endswith(".py"):
             raise SettingsError(
                 f"{name}: only an .onnx file or a Places365 .pth.tar can give features; save your"
-                " network as ONNX"
+                " network as ONNX, or install your code as a plug-in"
             )
         advice = (
             "choose builtin, siglip, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
