@@ -26,7 +26,7 @@ from edgescene.export.backbones.registry import networks_for
 from edgescene.export.data.dataset import Source
 from edgescene.export.data.extraction import DatasetFeaturizer, Example, Transform
 from edgescene.export.recipe import Recipe
-from edgescene.export.svm.selection import train
+from edgescene.export.svm.selection import train, train_novelty
 from edgescene.export.svm.trainer import SvmConfig
 from edgescene.export.training_set import Skipped, featurizer_of
 from edgescene.normalize.resample import upright_pixels
@@ -137,6 +137,7 @@ def ten_shot(data: Path) -> None:
         labels, truth = np.array([*pool.values()]), np.array([*scored.values()])
 
         figures, random = defaultdict(list), np.random.default_rng(0)
+        rejected = defaultdict(list)  # for each taught label
         for _ in range(_DRAWS):
             shots = {
                 each: random.choice(np.flatnonzero(labels == each), _SHOTS, False)
@@ -154,13 +155,18 @@ def ten_shot(data: Path) -> None:
                 peer.head().fit(theirs[chosen], labels[chosen]).score(their_tests, truth)
             )
 
-            for _ in range(2):
+            for _ in range(6):
                 five = tuple(random.choice(list(shots), 5, False))
                 taught = [examples[each] for label in five for each in shots[label]]
-                novelty = train(taught, SvmConfig(five, config.widths), recipe).novelty
+                novelty = train_novelty(taught, SvmConfig(five, config.widths), recipe)
                 unknown = novelty.logits(tests[None]) > 0
                 figures["of five: untaught rejected"].append(unknown[~np.isin(truth, five)].mean())
                 figures["of five: taught rejected"].append(unknown[np.isin(truth, five)].mean())
+                for label in five:
+                    rejected[label].append(unknown[truth == label].mean())
+        by_label = [np.mean(shares) for shares in rejected.values()]
+        figures["of five: most rejected label"] = [max(by_label)]
+        figures["of five: labels over 10%"] = [share > 0.1 for share in by_label]
         print(f"\nTen pictures a label: {name}, {len(shots)} labels, {len(truth)} scored")
         for kind, values in figures.items():
             print(f"{kind:32}{np.mean(values):7.1%}", flush=True)
