@@ -34,7 +34,17 @@ trap 'rm -rf "$build"' EXIT
 (cd "$source_folder" && cp -R pyproject.toml setup.py MANIFEST.in README.md LICENSE NOTICE \
     cython_ext edgescene "$build")
 find "$build" -name '*.so' -delete
-"$home/bin/pip" install "$build" "numpy==$numpy"
+"$home/bin/pip" install "${build}[export]" "numpy==$numpy"
+
+if ! grep -qs '^edgescene:' "$root/etc/passwd"; then
+    # Up to 0.1.0 the service had a dynamic user of this name, whose files only root could read.
+    # systemd moves them to /var/lib/edgescene at the next start.
+    systemctl stop edgescene 2>/dev/null || true
+    [ ! -d "$root/var/lib/private/edgescene" ] || chmod -R g+rX "$root/var/lib/private/edgescene"
+    useradd --system --user-group --home-dir /var/lib/edgescene --shell /usr/sbin/nologin edgescene
+fi
+# So that whoever installs it can read its snapshots.
+[ -z "${SUDO_USER:-}" ] || usermod --append --groups edgescene "$SUDO_USER"
 
 mkdir -p "$root/usr/local/bin" "$root/etc/systemd/system" "$(dirname "$settings")"
 ln -sf "$home/bin/edgescene" "$root/usr/local/bin/edgescene"

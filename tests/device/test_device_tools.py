@@ -67,15 +67,20 @@ def test_bench_prints_a_markdown_table():
 
 
 def install(tmp_path, bits):
-    pip = f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls $2 >> {tmp_path}/bin/calls'
+    pip = (
+        f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls ${{2%[[]*}} >> {tmp_path}/bin/calls'
+    )
     python = f"""case "$2" in
-        venv) mkdir -p $4/bin; printf '{pip}' > $4/bin/pip; chmod +x $4/bin/pip;;
+        venv) mkdir -p $4/bin; printf %b '{pip}' > $4/bin/pip; chmod +x $4/bin/pip;;
         -c) echo 1.24.2;;
     esac"""
     environment = stand_ins(
-        tmp_path / "bin", getconf=f"echo {bits}", apt_get="", systemctl="", python3=python
+        tmp_path / "bin",
+        getconf=f"echo {bits}",
+        python3=python,
+        **dict.fromkeys(["apt_get", "systemctl", "useradd", "usermod"], ""),
     )
-    environment["DESTDIR"] = str(tmp_path / "root")
+    environment |= {"DESTDIR": str(tmp_path / "root"), "SUDO_USER": "pi"}
     result = subprocess.run(
         ROOT / "device/install.sh", env=environment, capture_output=True, text=True
     )
@@ -94,7 +99,9 @@ def test_the_install_script_keeps_numpy_and_the_users_settings(tmp_path):
     for step in (
         "python3-picamera2",
         "venv --system-site-packages",
-        "numpy==1.24.2",
+        "[export] numpy==1.24.2",
+        "useradd --system",
+        "usermod --append --groups edgescene pi",
         "cython_ext",
         "systemctl enable",
     ):

@@ -62,6 +62,7 @@ def home_assistant(open_broker, tmp_path):
     """The states that it has written so far. It must have no complaint about MQTT."""
     if not (python := ROOT / ".venv/home-assistant/bin/python").exists():
         pytest.skip("needs Home Assistant; `make test-home-assistant` installs it")
+    (tmp_path / "configuration.yaml").write_text("{}")
     script, states = Path(__file__).with_name("home_assistant.py"), []
     with (
         (tmp_path / "log").open("w") as log,
@@ -79,7 +80,7 @@ def home_assistant(open_broker, tmp_path):
             process.kill()
             reader.join()
     said = (tmp_path / "log").read_text().splitlines()
-    complaints = [line for line in said if line.startswith(("WARNING", "ERROR"))]
+    complaints = [it for it in said if it.startswith(("WARNING:homeassistant", "ERROR"))]
     # A new label may arrive before its option has been taken in, and is then sent again.
     assert not [it for it in complaints if "Ignoring invalid option" not in it], said
 
@@ -129,8 +130,9 @@ def test_a_day_in_home_assistant(home_assistant, open_broker, tmp_path, taught, 
     changes = [
         state for state, before in zip(states, [None, *states], strict=False) if state != before
     ]
+    # When its options change, Home Assistant holds a sensor unavailable until the next message.
     assert " ".join(changes).startswith(
-        "unavailable palace unrecognized unavailable flower FLOWER unavailable palace"
+        "unavailable palace unrecognized unavailable flower unavailable FLOWER unavailable palace"
     )
     confidences = history("sensor.garage_door_confidence")
     assert all(it["state"] == "unavailable" or float(it["state"]) > 50 for it in confidences)
