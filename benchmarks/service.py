@@ -1,6 +1,8 @@
 """The service's time and memory, on one core: `python -m benchmarks.service`. It needs Linux."""
 
 import argparse
+import io
+import itertools
 import json
 import os
 import shutil
@@ -28,6 +30,7 @@ _SIZE = 1280, 720
 _SCENE = cv2.resize(cv2.imread(str(PHOTOGRAPH)), _SIZE)
 _DOOR = Door.at_random([PHOTOGRAPH], _SIZE, np.random.default_rng(1))
 _CORRECTIONS = 5
+_CHOOSING = 2  # seconds between the two taps
 
 
 def _door(label: int, random) -> np.ndarray:
@@ -53,14 +56,29 @@ def _write_pictures(folder: Path, picture: Callable, labels: int, count: int) ->
         path.write_bytes(encode_picture(frame, edgescene.Mount()))
 
 
+def _jpeg(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", picture)[1].tobytes()
+
+
+def _h264(picture: np.ndarray) -> bytes:
+    """A minute at 15 frames a second, with no B-frames, as cameras send it."""
+    with av.open(file := io.BytesIO(), "w", "matroska") as clip:
+        stream = clip.add_stream("libx264", 15, {"preset": "superfast", "bf": "0", "g": "30"})
+        stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
+        frame = av.VideoFrame.from_ndarray(picture, "bgr24").reformat(format="yuv420p")
+        for frame.pts in range(900):
+            clip.mux(stream.encode(frame))
+        clip.mux(stream.encode())
+    return file.getvalue()
+
+
 @contextmanager
-def _snapshots(picture: Callable[[], np.ndarray]) -> Iterator[str]:
+def _camera(content: Callable[[], bytes]) -> Iterator[str]:
     class Camera(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self.send_response(200), self.send_header("Content-Type", "image/jpeg")
-            self.end_headers()
+            self.send_response(200), self.end_headers()
             with suppress(ConnectionError):
-                self.wfile.write(cv2.imencode(".jpg", picture())[1].tobytes())
+                self.wfile.write(content())
 
         def log_message(self, *_) -> None:
             pass
@@ -129,13 +147,16 @@ def _megabytes(file: Path, key: str) -> float:
 
 
 def corrections(folder: Path) -> None:
-    """From the first of a correction's two taps, with no pause, until the new model runs."""
+    """Wall time is from a correction's second tap until the new model runs.
+
+    CPU time is from the first tap, at which the training process starts to load its libraries.
+    """
     print(f"\nWith 300 pictures taught{'':20}wall s   CPU s  training MB  with the service")
     for name, picture, labels in (("a door", _door, 2), ("five places", _place, 5)):
         _write_pictures(folder / name, picture, labels, 300)
         shown, random = [picture(0, np.random.default_rng(1))], np.random.default_rng(2)
         with ExitStack() as opened:
-            url = opened.enter_context(_snapshots(lambda shown=shown: shown[-1]))
+            url = opened.enter_context(_camera(lambda shown=shown: _jpeg(shown[-1])))
             service, costs = _Service(folder, f'source = "{url}"\nteach = "{name}"', opened), []
             for turn in range(1 + _CORRECTIONS):
                 shown.append(picture(turn % labels, random))
@@ -143,6 +164,8 @@ def corrections(folder: Path) -> None:
                 started, cpu = time.perf_counter(), service.cpu_seconds()
                 if turn:
                     frame = service.ask(action="hold")["frame"]
+                    time.sleep(_CHOOSING)
+                    started = time.perf_counter()
                     service.ask(action="correct", frame=frame, label=f"label {turn % labels}")
                 else:
                     service.ask(action="train")
@@ -159,32 +182,22 @@ def eight_cameras(folder: Path) -> None:
     export = "export", "--data", folder / "few", "--output", folder / "door.edgescene"
     subprocess.run([sys.executable, "-m", "edgescene", *export], check=True, capture_output=True)
     still = _door(0, np.random.default_rng(1))
-    with av.open(folder / "still.mp4", "w") as clip:
-        stream = clip.add_stream("libx264", 5, {"preset": "veryfast", "bf": "0", "g": "10"})
-        stream.width, stream.height = _SIZE
-        for frame in [*[av.VideoFrame.from_ndarray(still, "bgr24") for _ in range(300)], None]:
-            clip.mux(stream.encode(frame))
-    print(f"\nEight still cameras, 30 s{'':18}peak MB   share of a core")
-    small = cv2.resize(still, (640, 360))
-    for kind, picture in (
-        ("JPEG 640x360", small),
-        ("JPEG 1280x720", still),
-        ("H.264 1280x720", None),
-    ):
+    print(f"\nEight still cameras, 15 s{'':18}peak MB   share of a core")
+    kinds = {"snapshot URLs": _jpeg, "H.264 over HTTP": _h264}
+    for kind, size in itertools.product(kinds, [(640, 360), _SIZE]):
+        content = kinds[kind](cv2.resize(still, size))
         with ExitStack() as opened:
-            url = opened.enter_context(_snapshots(lambda picture=picture: picture))
+            url = opened.enter_context(_camera(lambda content=content: content))
             settings = 'teach = "taught"\n'
-            for number in range(8):
-                model = shutil.copy(folder / "door.edgescene", folder / f"{number}.edgescene")
-                clip = shutil.copy(folder / "still.mp4", folder / f"{number}.mp4")
-                source = clip if picture is None else f"{url}/{number}.jpg"
-                settings += (
-                    f'[[watch]]\nname = "{number}"\nsource = "{source}"\nmodel = "{model}"\n'
-                )
+            for name in "abcdefgh":
+                model = shutil.copy(folder / "door.edgescene", folder / f"{name}.edgescene")
+                settings += f'[[watch]]\nname="{name}"\nsource="{url}/{name}"\nmodel="{model}"\n'
             service = _Service(folder, settings, opened)
             cpu = service.cpu_seconds()
-            time.sleep(30)
-            print(f"{kind:42}{service.peak():8.0f}{(service.cpu_seconds() - cpu) / 30:18.0%}")
+            time.sleep(15)
+            row, share = f"{kind}, {size[0]}x{size[1]}", (service.cpu_seconds() - cpu) / 15
+            assert all(each["status"] == "online" for each in service.ask()["watches"])
+            print(f"{row:42}{service.peak():8.0f}{share:18.0%}")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from edgescene.model.archive import BUILTIN, Archive
 from edgescene.model.model import Model, opened_model
 from edgescene.model.vocabulary import BUILTIN_LABELS
 from edgescene.normalize.methods import DEFAULT_NORMALIZER
+from edgescene.service.memory import share_one_heap
 from edgescene.service.model_file import TAUGHT_MODEL, ModelFile, Networks
 from edgescene.service.runner import Source, run_sources
 from edgescene.service.sinks import OnChange, Sink
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 def serve(listed: list[Settings]) -> bool:
     """Run until the sources end, and return whether all went well."""
     _check_apart(listed)
+    share_one_heap()
     networks = Networks()
     watches = {_watch(settings, networks): settings for settings in listed}
     sources = list(_sources(watches))

@@ -66,4 +66,5 @@ class BackgroundQueue(Generic[Item]):
                 if self._name and not self.failure and not isinstance(error, BrokenPipeError):
                     log.warning("%s: %s", self._name, error)
                 self.failure = error
+            del item  # which may hold a frame, and the next may be hours away
             self._delivered += 1

@@ -10,6 +10,7 @@ from pathlib import Path
 from edgescene.errors import EdgesceneError
 from edgescene.model.archive import Archive, read_archive
 from edgescene.model.model import Model
+from edgescene.service.memory import release_free_memory
 from edgescene.sources.images.reader import read_image
 from edgescene.sources.live.demo import PHOTOGRAPH
 
@@ -64,6 +65,7 @@ class ModelFile:
         self._tried = self._seen = self._version()
         self.path = self._tried[0]
         self.model = load(self.path)
+        release_free_memory()
 
     def poll(self) -> None:
         """Take over a new file, if it has not changed since the last call and so is complete."""
@@ -83,6 +85,7 @@ class ModelFile:
                 log.warning("%s (the model that is running goes on)", error)
             else:
                 log.info("%s: running this model now", path)
+            release_free_memory()
 
     def checked(self, path: Path) -> Model:
         """Load a model and run it once, since some damage shows only then."""
