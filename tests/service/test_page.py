@@ -196,6 +196,10 @@ def test_an_event_adds_a_label_to_the_built_in_ones(tab, look, tmp_path, still_c
         go_to(page, "teach")
         expect(page.locator("#builtin")).to_be_checked()
         look(page, "3-teach")
+        page.click("#builtin")
+        expect(page.locator("#notes")).to_have_text("To train, record a second label first.")
+        page.click("#builtin")
+        expect(page.locator("#train")).to_be_enabled()
         page.click("#undo-last")
         expect(page.locator("#accuracy")).to_contain_text("The built-in model is running")
 

@@ -85,7 +85,7 @@ def test_a_correction_replaces_an_earlier_one_and_a_full_folder_says_so(tmp_path
     for label in ("wrong", "right"):
         library.correct(label, {first: b"1", spare: b"2"})
     assert contents(library) == {f"right/{first}": b"1", f"right/{spare}": b"2"}
-    library.correct("right", {later: bytes(1000), last: b"not needed"})
+    library.correct("right", {later: bytes(1000)})
     with pytest.raises(OutputError, match="raise teach-limit"):
         library.correct("right", {last: b"4"})
     assert len(contents(library)) == 3

@@ -123,3 +123,16 @@ def test_a_camera_on_its_side_with_a_drawn_region_a_restart_and_export(tmp_path,
             assert picture.size == (WIDTH, HEIGHT)
     result = edgescene("export", "--data", folder, "--output", tmp_path / "again.edgescene")
     assert (result.returncode, "found 2 labels" in result.stderr) == (0, True), result.stderr
+
+
+@pytest.mark.system
+def test_a_correction_keeps_the_region_and_says_if_it_was_not_enough(tmp_path, still_camera):
+    shots = door_pictures(np.random.default_rng(0), count=30)
+    with teaching(still_camera(shots["open"][0]), write_pictures(tmp_path, shots)) as (page, _):
+        page.act("train"), page.trained()
+        outline = eventually(lambda: page.state().get("outline"))
+        for label, remark in [("open", None), ("closed", "still calls that “open”")]:
+            page.act("correct", frame=page.act("hold")["frame"], label=label)
+            training = page.trained()
+            assert training["has_succeeded"] and page.state()["outline"] == outline
+            assert remark in training["remark"] if remark else training["remark"] is None

@@ -15,20 +15,24 @@ _MOST = RECENT_EVENTS + 8
 
 
 class HeldFrames:
-    """JPEGs in memory, under the time of their record. Each has the frame after it as a spare."""
+    """JPEGs in memory, under the time of their record.
+
+    Each is held with the frame after it: a new label needs two pictures, and among hundreds one
+    alone may be outweighed.
+    """
 
     def __init__(self, mount: Mount) -> None:
         self._mount, self._lock = mount, threading.Lock()
         self._held: dict[str, dict[str, bytes]] = {}
-        self._lacks_spare: str | None = None
+        self._lacks_next: str | None = None
         self._saving: BackgroundQueue[tuple[str, Reading]]
         self._saving = BackgroundQueue("--teach", lambda job: self._keep(*job), RECENT_EVENTS)
 
     def publish(self, reading: Reading) -> None:
         """Keep a frame if it is an event's, or follows one that is held."""
-        key, self._lacks_spare = self._lacks_spare, None
+        key, self._lacks_next = self._lacks_next, None
         if reading.frame and reading.changed:
-            key = self._lacks_spare = _key(reading)
+            key = self._lacks_next = _key(reading)
         if reading.frame and key:
             self._saving.put((key, reading))
 
@@ -39,7 +43,7 @@ class HeldFrames:
     def hold(self, reading: Reading) -> str:
         """Keep the latest frame, and return its key."""
         self._keep(key := _key(reading), reading)
-        self._lacks_spare = key
+        self._lacks_next = key
         return key
 
     def keys(self) -> list[str]:
@@ -47,7 +51,7 @@ class HeldFrames:
         return list(self._held)
 
     def jpegs(self, key: str) -> dict[str, bytes]:
-        """Return a frame and any spare, by their names under a label; or raise `InputError`."""
+        """Return a frame and the next, by their names under a label; or raise `InputError`."""
         if not (jpegs := self._held.get(key)):
             raise InputError("that picture is too old, and is no longer kept")
         return jpegs

@@ -55,6 +55,7 @@ class Library:
         """Return each label's pictures, and under `UNSURE` those that have none."""
         with self._lock:
             if not self._scanned or time.monotonic() - self._scanned[0] > _RESCAN:
+                make_folder(self.folder / OWN)  # someone may have deleted it all, to start again
                 found = {label: self._sizes(label) for label in (*labels_in(self.folder), UNSURE)}
                 self._scanned = time.monotonic(), found
             return self._scanned[1]
@@ -77,20 +78,16 @@ class Library:
             )
 
     def correct(self, typed: str, jpegs: dict[str, bytes]) -> None:
-        """Keep the first of some frames under a label. If it is here already, it moves there.
-
-        A new label gets them all, as `export` needs two pictures of each.
-        """
+        """Keep frames under a label. Any that are here already move there."""
         with self._lock:
-            label, moves, first = label_for(self.folder, typed), [], next(iter(jpegs))
-            is_new, trash = not self.pictures().get(label), self._in_trash()
+            label, moves, trash = label_for(self.folder, typed), [], self._in_trash()
             for name, jpeg in jpegs.items():
                 paths = (self.folder / each / name for each in self.pictures())
                 source, target = next(filter(Path.exists, paths), None), self.folder / label / name
-                if source is None and (is_new or name == first):
+                if source is None:
                     self.check_room()
                     self._write(source := trash / name, jpeg)
-                moves += [(source, target)] if source and source != target else []
+                moves += [(source, target)] if source != target else []
             self._do(Change(f"Saved as “{label}”", moves, is_correction=True))
 
     def keep_unsure(self, name: str, jpeg: bytes, in_place_of: list[str]) -> None:

@@ -3,6 +3,8 @@
 import dataclasses
 import hashlib
 import threading
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,7 +14,7 @@ from edgescene.errors import InputError, SettingsError
 from edgescene.model.archive import BUILTIN
 from edgescene.model.vocabulary import name_key
 from edgescene.service.teaching.collector import Collector
-from edgescene.service.teaching.folder import OWN, UNSURE, is_single_frame
+from edgescene.service.teaching.folder import OWN, UNSURE, is_single_frame, label_for
 from edgescene.service.teaching.library import Library
 from edgescene.service.teaching.state import Box, read_state, write_state
 from edgescene.service.teaching.trainer import Trainer, Training
@@ -52,10 +54,12 @@ class Teacher:
 
     def correct(self, key: str, label: str) -> None:
         """Give a held frame its right label, and train, unless that would lose a model's labels."""
-        self.library.correct(label, self.collector.held.jpegs(key))
+        jpegs, label = self.collector.held.jpegs(key), label_for(self.library.folder, label)
+        self.library.correct(label, jpegs)
         missing = {*map(name_key, self._watch.file.model.labels)} - {*map(name_key, self._usable())}
         if not self._lack() and (self._is_taught or self._builtin or not missing):
-            self._train(self._correcting_mount())
+            remark = partial(self._remark, next(iter(jpegs.values())), label)
+            self._train(self._correcting_mount(), remark)
 
     def undo(self) -> None:
         """Take back the last change to the pictures, and what a correction has taught."""
@@ -164,11 +168,18 @@ class Teacher:
         is_alike = self._is_taught and {*self._usable()} == {*self._state.recall}
         return mount.over(model.manifest.mount) if is_settled and is_alike else mount
 
-    def _train(self, mount: Mount) -> None:
+    def _remark(self, jpeg: bytes, label: str) -> str | None:
+        """Say so if a correction has not been enough."""
+        if name_key(answer := self._watch.file.model.classify(jpeg).label) == name_key(label):
+            return None
+        return f"the new model still calls that “{answer}”; add more pictures like it"
+
+    def _train(self, mount: Mount, remark: Callable[[], str | None] = lambda: None) -> None:
         fingerprint = self._fingerprint()
 
-        def on_success(recall: dict[str, float]) -> None:
+        def on_success(recall: dict[str, float]) -> str | None:
             self._save(trained=fingerprint, recall=recall)
+            return remark()
 
         self.trainer.train(Training(mount, self._normalize, self._named(), on_success))
 

@@ -25,12 +25,12 @@ _MOST_WARNINGS = 10
 
 
 class Training(NamedTuple):
-    """What to ask of `export`. `on_success` gets each label's share correct."""
+    """What to ask of `export`. `on_success` gets each label's recall, and may return a remark."""
 
     mount: Mount
     normalize: str
     labels: tuple[str, ...] | None
-    on_success: Callable[[dict[str, float]], None]
+    on_success: Callable[[dict[str, float]], str | None]
 
 
 @dataclasses.dataclass
@@ -43,6 +43,7 @@ class Progress:
     warnings: list[str] = dataclasses.field(default_factory=list)
     error: str | None = None
     has_succeeded: bool = False
+    remark: str | None = None
 
 
 class Trainer:
@@ -96,7 +97,7 @@ class Trainer:
                 self.progress = Progress(is_running=True)
             try:
                 self._run(training)
-            except (EdgesceneError, OSError) as error:
+            except (EdgesceneError, OSError, ValueError) as error:
                 self.progress.error = self._for_the_page(str(error))
                 log.warning("training has failed, and the running model goes on: %s", error)
 
@@ -121,7 +122,7 @@ class Trainer:
             if last.recall is None:
                 raise InputError(last.error or "training was cut short; memory may have run out")
             self._install(drafts / TAUGHT_MODEL)
-            on_success(last.recall)
+            self.progress.remark = on_success(last.recall)
             self.progress.has_succeeded = True
 
     def _for_the_page(self, message: str) -> str:

@@ -19,7 +19,7 @@ function showProgress(training) {
     toast("Training failed, and the model is unchanged. Teach says why.", "problem");
   } else if (wasRunning && training?.has_succeeded) {
     const canUndo = !$("toast").hidden && !$("undo").hidden;
-    toast("The new model is running", canUndo ? "undoable" : "");
+    toast(training.remark ? sentence(training.remark) : "The new model is running", canUndo ? "undoable" : "");
   }
   wasRunning = isRunning;
 }
