@@ -12,6 +12,7 @@ import typer
 from edgescene.cli import options
 from edgescene.cli.messages import print_error, wrong_usage
 from edgescene.core.mount import NO_MOUNT, Mount
+from edgescene.normalize.methods import normalizer
 from edgescene.sources import live
 from edgescene.sources.live.feed import LiveFeed
 from edgescene.sources.live.pace import DEFAULT_FPS, Pace
@@ -110,6 +111,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         checked_min_scene(self.min_scene)
+        if self.normalize is not None:
+            normalizer(self.normalize)
         if self.labels is not None or self.min_confidence:
             _ = self.choice
         if self.camera_module is not None and self.camera_module < 0:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from edgescene import Frame, Mount, Reading
 from edgescene.cli.settings import Settings
+from edgescene.cli.settings_file import read_watches
 from edgescene.errors import OutputError, SettingsError
 from edgescene.service.background_queue import BackgroundQueue
 from edgescene.service.command import run_command
@@ -159,7 +160,7 @@ def test_options_override_the_settings_file(tmp_path):
     ("line", "cause"),
     [
         ('format = "json"', "format cannot be 'json'; did you mean 'jsonl'"),
-        ('normalize = "afine"', "did you mean 'affine'"),
+        ('normalize = "afine"', "no normalizer is called 'afine'"),
         ("fps = true", "fps must be a number, not True"),
         ("model = 3", "model must be text in quotes"),
         ("min-scene = 1\nmin_scene = 2", "min_scene is given twice"),
@@ -175,11 +176,11 @@ def test_a_mistake_in_the_settings_file_is_explained(tmp_path, line, cause):
 def test_every_line_of_the_example_settings_is_valid(tmp_path):
     text = (ROOT / "device/settings.toml").read_text()
     lines = [
-        line.removeprefix("# ") for line in text.splitlines() if " = " in line or line == "[mount]"
+        line.removeprefix("# ") for line in text.splitlines() if " = " in line or line.endswith("]")
     ]
     (tmp_path / "all.toml").write_text(
         "\n".join(line for line in lines if not line.startswith("lens"))
     )
-    settings = read_toml(tmp_path / "all.toml", Settings)
-    assert (settings.name, settings.mount.rotate) == ("Front door", 180)
+    settings, yard = read_watches(tmp_path / "all.toml")
+    assert (settings.name, settings.mount.rotate, yard.camera) == ("Garage door", 180, False)
     assert "password" not in repr(settings)
