@@ -73,10 +73,10 @@ def sorted_by_siglip(
     recipe: Recipe, sheet: Path, threads: int, skip: Skipped, progress: Progress
 ) -> Iterator[Recipe]:
     """Write the contact sheet, and yield a recipe whose data is a table of the sure frames."""
-    log.info("%s: has no label folders, so SigLIP sorts it by the names", recipe.data)
     with tempfile.TemporaryDirectory() as folder:
         with replacing(sheet) as draft:
             chosen = _varied_frames(recipe, threads, skip, progress)
+            log.info("%s: has no label folders, so SigLIP sorts it by the names", recipe.data)
             sure = list(_sure_frames(chosen, recipe, Path(folder), threads, progress))
             counts, seen = Counter(each.label for each in sure), sum(map(len, chosen.values()))
             sure = [each for each in sure if counts[each.label] >= _FEWEST]
