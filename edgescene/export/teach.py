@@ -46,9 +46,7 @@ class Report:
     checked: int = 0  # pictures on which the written file matched the fitted model
     skipped: list[InputError] = dataclasses.field(default_factory=list)
     int8: Int8Trial | None = None
-    contact_sheet: Path | None = (
-        None  # of the frames that SigLIP labelled, if the data had no labels
-    )
+    contact_sheet: Path | None = None  # of the frames that SigLIP sorted
 
 
 def teach(

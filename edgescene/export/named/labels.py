@@ -22,7 +22,7 @@ from edgescene.model.vocabulary import BUILTIN_LABELS, PLACES, ZERO_SHOT, Names,
 from edgescene.util.suggest import nearest
 
 # The odds with which a name comes before the built-in labels. On tuning photographs it then gets
-# half of its own, and takes 1% of the others.
+# two thirds of its own, and takes 2% of the others.
 _ODDS_BEFORE_BUILTIN = 0.05
 
 
