@@ -39,4 +39,4 @@ def test_a_picamera2_that_does_not_load_gets_the_remedy(tmp_path, monkeypatch, f
     (tmp_path / "picamera2.py").write_text(f"raise {fault}")
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(CameraError, match=r"apt install.*--system-site-packages.*its NumPy"):
-        picamera._open()
+        picamera._open(picamera.CameraModule())
