@@ -5,6 +5,7 @@ import logging
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -37,8 +38,10 @@ class Contenders:
                 cv2.imwrite(str(data / label / f"{number}.jpg"), picture)
             self._ours = {}
             for name, mount in [("no options", NO_MOUNT), ("--region", Mount(region=box))]:
-                teach(Recipe(data, file, mount=mount), threads=1)
-                self._ours[name] = edgescene.load(file)
+                self._ours[name] = None  # if it is refused as no better than chance
+                with suppress(edgescene.InputError):
+                    teach(Recipe(data, file, mount=mount), threads=1)
+                    self._ours[name] = edgescene.load(file)
         features = [self._peer_features(picture) for picture, _ in taught]
         self._heads = {
             name: peer.head().fit([row[name] for row in features], [label for _, label in taught])
@@ -47,16 +50,19 @@ class Contenders:
 
     def found_the_spot(self) -> bool:
         """Whether the region that was found holds the middle of the right box."""
-        region = self._ours["no options"].mount.region
+        region = (model := self._ours["no options"]) and model.mount.region
         middle = np.reshape(self._box, (2, 2)).mean(axis=0)
         return bool(region and all(region[:2] < middle) and all(middle < region[4:6]))
 
     def hits(self, picture: np.ndarray, label: str) -> dict[str, bool]:
+        """A model that was refused gets every picture wrong."""
         hits = {}
         for name, model in self._ours.items():
-            prediction = model.classify(edgescene.Frame.from_bgr(picture))
-            hits[f"{name}, as reported"] = prediction.label == label
-            hits[f"{name}, best known label"] = prediction.top(1)[0].label == label
+            prediction = model and model.classify(edgescene.Frame.from_bgr(picture))
+            hits[f"{name}, as reported"] = bool(prediction) and prediction.label == label
+            hits[f"{name}, best known label"] = (
+                bool(prediction) and prediction.top(1)[0].label == label
+            )
         for name, features in self._peer_features(picture).items():
             hits[name] = self._heads[name].predict([features])[0] == label
         return hits
