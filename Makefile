@@ -1,7 +1,10 @@
 # Every target installs what it needs into .venv first.
 PYTHON ?= python3
-BIN := .venv/bin
-BUILD_INPUTS := pyproject.toml setup.py $(wildcard cython_ext/*.* cython_ext/*/*)
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The versions that passed the tests together.
+CONSTRAINTS ?= --constraint constraints.txt
+BUILD_INPUTS := constraints.txt pyproject.toml setup.py $(wildcard cython_ext/*.* cython_ext/*/*)
 # The pictures for `make model` and `make bench`. docs/model.md gives the layout.
 DATA ?= ../shared/data
 MORE ?= ../more
@@ -9,37 +12,46 @@ MORE ?= ../more
 # Runs an aarch64 Python under emulation, for `make test-arm`.
 ARM_PYTHON ?= ../shared/pi/arm-python
 
-.PHONY: sample install test test-system test-arm lint bench model
+.PHONY: sample install test test-system test-arm newest lint bench model
 
 sample: install
 	$(BIN)/edgescene run --sample --duration 10
 
-install: .venv/has-export
+install: $(VENV)/has-export
 
-test: .venv/has-dev
+test: $(VENV)/has-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
 
-test-system: .venv/has-dev .venv/has-torch
+test-system: $(VENV)/has-dev $(VENV)/has-torch
 	$(BIN)/python -m pytest -m system
 
 test-arm:
 	tests/on-arm.sh $(ARM_PYTHON)
 
-lint: .venv/has-dev
+# Tries the newest libraries, and makes them the tested set if they pass.
+newest:
+	rm -rf .venv/newest
+	$(MAKE) test test-system VENV=.venv/newest CONSTRAINTS=
+	.venv/newest/bin/python .ci/constraints.py >.venv/newest/constraints.txt
+	mv .venv/newest/constraints.txt constraints.txt
+
+lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/has-bench
+# OpenVINO may need an older NumPy than the tested one.
+bench: CONSTRAINTS :=
+bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks --data $(DATA) --more $(MORE)
 
-model: .venv/has-torch
+model: $(VENV)/has-torch
 	$(BIN)/python -m export.builtin --data $(DATA) --more $(MORE)
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/has-%: $(BUILD_INPUTS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+$(VENV)/has-%: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(CONSTRAINTS) --editable '.[$*]'
 	touch $@

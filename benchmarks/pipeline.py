@@ -5,7 +5,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib.figure import Figure
 
 from benchmarks import peer
 from benchmarks.peer import Peer
@@ -18,7 +17,6 @@ from export.builtin.assess import best_of
 from export.builtin.labels import Labels
 from export.builtin.photographs import photographs
 
-_PLOT = Path(__file__).parents[1] / "docs/images/speed.svg"
 _OF_EACH_CATEGORY = 100  # more gain a linear head nothing
 
 
@@ -41,7 +39,7 @@ def latency(rgb: np.ndarray, data: Path) -> dict[str, float]:
         "edgescene in float32": partial(Model(archive, int8=False).classify, rgb),
         "edgescene, a sideways picture": partial(Model(archive).classify, sideways),
         "peer on OpenVINO": partial(Peer(stock, peer.on_openvino).classify, bgr),
-        "peer in int8": partial(Peer(_int8(stock, data)).classify, bgr),
+        "peer in int8": partial(Peer(int8_of(stock, data)).classify, bgr),
     }
     medians = {}
     for name, contender in contenders.items():
@@ -56,7 +54,7 @@ def frame_to_label(rgb: np.ndarray, data: Path, more: Path) -> None:
     test = labels.everyday_labelled(photographs(data, more, "test"))
     truth, everyday = np.array([*test.values()]), {*labels.everyday.values()}
     is_places = np.array([file.is_relative_to(data) for file in test])
-    for name, graph in (("peer", stock), ("peer in int8", _int8(stock, data))):
+    for name, graph in (("peer", stock), ("peer in int8", int8_of(stock, data))):
         rival = taught(graph, data, more)
         accuracy[name] = truth == [rival.classify(cv2.imread(str(file))) for file in test]
     for name, int8 in (("edgescene", None), ("edgescene in float32", False)):
@@ -67,7 +65,7 @@ def frame_to_label(rgb: np.ndarray, data: Path, more: Path) -> None:
             f"Top-1 of {name}: {hits.mean():.1%} of {len(test)};"
             f" {hits[is_places].mean():.1%} of the {is_places.sum()} from Places365"
         )
-    _plot(latency(rgb, data), {name: hits.mean() for name, hits in accuracy.items()})
+    latency(rgb, data)
 
 
 def robustness(data: Path, more: Path) -> None:
@@ -89,20 +87,5 @@ def robustness(data: Path, more: Path) -> None:
         print(f"{kind or 'as it is':12}{ours:10.1%}{theirs:8.1%}", flush=True)
 
 
-def _int8(graph: bytes, data: Path) -> bytes:
+def int8_of(graph: bytes, data: Path) -> bytes:
     return peer.quantized_plainly(graph, places.pictures(data, "train")[::90])
-
-
-def _plot(milliseconds: dict[str, float], accuracy: dict[str, float]) -> None:
-    figure = Figure((7, 2.8), layout="constrained")
-    speed, top1 = figure.subplots(1, 2, sharey=True)
-    names = sorted(accuracy, key=milliseconds.get, reverse=True)
-    colours = ["#1f6fb2" if name.startswith("edgescene") else "#aab6c2" for name in names]
-    for axes, values, title, form in (
-        (speed, [1000 / milliseconds[name] for name in names], "Frames a second, one core", "%.0f"),
-        (top1, [100 * accuracy[name] for name in names], "Top-1 over 39 scenes, %", "%.1f"),
-    ):
-        axes.bar_label(axes.barh(names, values, color=colours), fmt=form, padding=3)
-        axes.set(title=title, xticks=[], xlim=(0, 1.18 * max(values)))
-        axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.savefig(_PLOT, metadata={"Date": None})

@@ -7,6 +7,7 @@ minutes. Either way, each of its passes is charged the CPU time that one takes n
 import argparse
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,11 +15,13 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 import edgescene
-from benchmarks import words_footage
+from benchmarks import pipeline, words_footage
 from benchmarks.footage import RATE
+from benchmarks.peer import stock_graph
 from benchmarks.words_peer import STEP, SavedPasses, WordsPeer, blob, blobs_of
 from edgescene.evaluate.metrics import calibration_error
 from edgescene.model.archive import read_archive
@@ -33,6 +36,7 @@ from export.builtin.assess import best_of
 from export.builtin.labels import Labels
 from export.builtin.photographs import no_places, photographs
 
+_PLOT = Path(__file__).parents[1] / "docs/images/accuracy-and-time.svg"
 NAMES = (
     *("supermarket", "campus", "street", "highway", "parking lot"),
     *("forest", "beach", "corridor", "kitchen", "tunnel"),
@@ -148,6 +152,41 @@ def everyday(data: Path, more: Path) -> dict[str, Point]:
     return points
 
 
+def plot(data: Path, more: Path) -> None:
+    """Draw the README's plot of accuracy against CPU time."""
+    points, stock = everyday(data, more), stock_graph()
+    test = Labels(data).everyday_labelled(places.pictures(data, "test"))
+    bgr = cv2.resize(cv2.imread(str(PHOTOGRAPH)), (640, 480))
+    for name, graph in {
+        "MobileNetV4": stock,
+        "MobileNetV4, int8": pipeline.int8_of(stock, data),
+    }.items():
+        rival = pipeline.taught(graph, data, more)
+        top1 = np.mean([rival.classify(cv2.imread(str(file))) == test[file] for file in test])
+        times = timeit.repeat(
+            partial(rival.classify, bgr), timer=time.process_time, repeat=21, number=1
+        )
+        points[name] = Point(top1, 1000 * np.median(times))
+        print(f"{name:24}{top1:6.1%} of {len(test)}{points[name].milliseconds:8.1f} ms")
+    axes = (figure := Figure((7, 3), layout="constrained")).subplots()
+    for name, (top1, milliseconds) in points.items():
+        colour = "#1f6fb2" if name.startswith("edgescene") else "#77838f"
+        axes.plot(milliseconds, 100 * top1, "o", color=colour)
+        title = "SigLIP script" if name == "words peer" else name
+        axes.annotate(
+            title, (milliseconds, 100 * top1), (7, -3), textcoords="offset points", color=colour
+        )
+    axes.set(
+        xscale="log",
+        xlim=(1.5, 3000),
+        xlabel="CPU milliseconds a frame",
+        ylabel="Top-1 of 39 scenes, %",
+    )
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(_PLOT, metadata={"Date": None})
+
+
 def by_name(data: Path, more: Path) -> None:
     """Print top-1 and top-5 among a set's own folder names, for both networks."""
     mini = [file for file in photographs(data, more, "test") if file.is_relative_to(more)]
@@ -169,7 +208,7 @@ def by_name(data: Path, more: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"timelines": timelines, "everyday": everyday, "names": by_name}
+    parts = {"timelines": timelines, "plot": plot, "names": by_name}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
     parser.add_argument("--more", type=Path, required=True, help="the larger sets, as listed there")

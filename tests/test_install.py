@@ -1,5 +1,6 @@
 """The package installs, and runs outside the checkout, from each form that people get it in."""
 
+import os
 import shutil
 import sys
 
@@ -9,6 +10,7 @@ import edgescene as library
 from tests.support import edgescene, records, run, teach, write_dataset
 
 pytestmark = pytest.mark.system
+BOOKWORMS_PYTHON = shutil.which("python3.11", path=os.defpath)
 
 
 @pytest.fixture(scope="module")
@@ -35,13 +37,14 @@ def taught(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("form", "pins"),
+    ("form", "python", "extra", "pins"),
     [
-        ("sdist", []),
-        ("git", []),
-        ("wheel", []),
+        pytest.param("git", sys.executable, "", [], id="git"),
+        pytest.param("wheel", sys.executable, "", [], id="wheel"),
         pytest.param(
-            "wheel",
+            "sdist",
+            BOOKWORMS_PYTHON,
+            "[export]",
             [
                 "av==14.1.0",
                 "msgspec==0.19.0",
@@ -50,17 +53,17 @@ def taught(tmp_path_factory):
                 "pillow==11.3.0",
                 "typer==0.19.0",
             ],
-            marks=pytest.mark.skipif(sys.version_info >= (3, 12), reason="NumPy 1.24 needs 3.11"),
-            id="oldest libraries",
+            marks=pytest.mark.skipif(not BOOKWORMS_PYTHON, reason="needs the system's Python 3.11"),
+            id="sdist, with the oldest Python and libraries",
         ),
     ],
 )
 def test_a_fresh_installation_does_the_main_job(
-    forms, taught, form, pins, photo, clip, palace, flower
+    forms, taught, form, python, extra, pins, photo, clip, palace, flower
 ):
     home = photo.parent
-    run(sys.executable, "-m", "venv", home / "venv")
-    run(home / "venv/bin/pip", "install", "--quiet", "--no-compile", forms[form], *pins)
+    run(python, "-m", "venv", home / "venv")
+    run(home / "venv/bin/pip", "install", "--quiet", "--no-compile", f"{forms[form]}{extra}", *pins)
     installed = {"command": [home / "venv/bin/edgescene"], "cwd": home}
     found = records(edgescene("classify", photo, clip, "--format", "jsonl", **installed))
     assert [each["label"] for each in found] == [palace, palace, flower]
@@ -79,4 +82,9 @@ def test_a_fresh_installation_does_the_main_job(
         " print(m.Model(a.read_archive(a.BUILTIN), int8=True).classify(sys.argv[1]).label)"
     )
     assert run(home / "venv/bin/python", "-c", code, photo, cwd=home).strip() == palace
+    if extra:  # a Pi teaches, too
+        data = write_dataset(home / "data", ["palace", "flower"], 4)
+        options = "--data", data, "--labels", "builtin", "--output", "mine.edgescene"
+        assert edgescene("export", *options, **installed).returncode == 0
+        assert library.load(home / "mine.edgescene").classify(photo).label == "palace"
     shutil.rmtree(home / "venv")
