@@ -12,7 +12,7 @@ MORE ?= ../more
 # Runs an aarch64 Python under emulation, for `make test-arm`.
 ARM_PYTHON ?= ../shared/pi/arm-python
 
-.PHONY: sample install test test-system test-arm newest lint bench model
+.PHONY: sample install test test-system test-arm test-home-assistant newest lint bench model
 
 sample: install
 	$(BIN)/edgescene run --sample --duration 10
@@ -27,6 +27,14 @@ test-system: $(VENV)/has-dev $(VENV)/has-torch
 
 test-arm:
 	tests/on-arm.sh $(ARM_PYTHON)
+
+test-home-assistant: $(VENV)/has-dev .venv/home-assistant/bin/hass
+	$(BIN)/python -m pytest -m system tests/service/test_home_assistant.py
+
+# It pins its libraries, so it has an environment of its own. Its MQTT integration imports the others.
+.venv/home-assistant/bin/hass: | $(BIN)/python
+	$(BIN)/python -m venv .venv/home-assistant
+	.venv/home-assistant/bin/pip install --quiet homeassistant==2026.12.4 paho-mqtt==2.1.0 aiohasupervisor==0.11.0
 
 # Tries the newest libraries, and makes them the tested set if they pass.
 newest:

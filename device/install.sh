@@ -1,10 +1,13 @@
 #!/bin/sh
 # Installs edgescene on 64-bit Raspberry Pi OS as a service. Run it again to upgrade.
 #
-#     sudo device/install.sh
+#     sudo device/install.sh [WHEEL]
+#
+# With a wheel, nothing is compiled.
 set -eu
 
 source_folder=$(cd "$(dirname "$0")/.." && pwd)
+wheel=${1:-}
 root=${DESTDIR:-}
 home=$root/opt/edgescene
 settings=$root/etc/edgescene/settings.toml
@@ -20,21 +23,29 @@ fail() {
 python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
     fail "edgescene needs Python 3.11; upgrade to Raspberry Pi OS Bookworm or later"
 [ -n "$root" ] || [ "$(id -u)" = 0 ] || fail "run this with sudo"
+[ -z "$wheel" ] || { [ -f "$wheel" ] && [ "${wheel%.whl}" != "$wheel" ]; } ||
+    fail "$wheel is not a wheel; give the path of a .whl file, or nothing"
 
 apt-get update
-apt-get install --yes --no-install-recommends \
-    python3-picamera2 python3-venv python3-dev build-essential
+apt-get install --yes --no-install-recommends python3-picamera2 python3-venv
 
 # picamera2 is built for the system's NumPy, and breaks with another.
 numpy=$(python3 -I -c 'import numpy; print(numpy.__version__)')
 python3 -m venv --system-site-packages "$home"
-# From a copy, so that root leaves nothing in the user's folder.
-build=$(mktemp -d)
-trap 'rm -rf "$build"' EXIT
-(cd "$source_folder" && cp -R pyproject.toml setup.py MANIFEST.in README.md LICENSE NOTICE \
-    cython_ext edgescene "$build")
-find "$build" -name '*.so' -delete
-"$home/bin/pip" install "${build}[export]" "numpy==$numpy"
+if [ -n "$wheel" ]; then
+    package=$(realpath "$wheel")
+    # pip would keep an earlier build that has the same version.
+    "$home/bin/pip" install --force-reinstall --no-deps "$package"
+else
+    apt-get install --yes --no-install-recommends python3-dev build-essential
+    # From a copy, so that root leaves nothing in the user's folder.
+    package=$(mktemp -d)
+    trap 'rm -rf "$package"' EXIT
+    (cd "$source_folder" && cp -R pyproject.toml setup.py MANIFEST.in README.md LICENSE NOTICE \
+        cython_ext edgescene "$package")
+    find "$package" -name '*.so' -delete
+fi
+"$home/bin/pip" install "${package}[export]" "numpy==$numpy"
 
 if ! grep -qs '^edgescene:' "$root/etc/passwd"; then
     # Up to 0.1.0 the service had a dynamic user of this name, whose files only root could read.

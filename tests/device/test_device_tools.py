@@ -66,7 +66,7 @@ def test_bench_prints_a_markdown_table():
     assert max(times["SVM"], times["Resizing"]) < min(times["Network"], times["Frame to label"])
 
 
-def install(tmp_path, bits):
+def install(tmp_path, bits, *arguments):
     pip = (
         f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls ${{2%[[]*}} >> {tmp_path}/bin/calls'
     )
@@ -82,7 +82,7 @@ def install(tmp_path, bits):
     )
     environment |= {"DESTDIR": str(tmp_path / "root"), "SUDO_USER": "pi"}
     result = subprocess.run(
-        ROOT / "device/install.sh", env=environment, capture_output=True, text=True
+        [ROOT / "device/install.sh", *arguments], env=environment, capture_output=True, text=True
     )
     return result, (tmp_path / "bin/calls").read_text()
 
@@ -110,6 +110,15 @@ def test_the_install_script_keeps_numpy_and_the_users_settings(tmp_path):
     assert settings.stat().st_mode & 0o777 == 0o600
     settings.write_text("mine")
     assert (install(tmp_path, 64)[0].returncode, settings.read_text()) == (0, "mine")
+
+
+def test_the_install_script_needs_no_compiler_for_a_wheel(tmp_path):
+    (wheel := tmp_path / "edgescene.whl").touch()
+    result, calls = install(tmp_path, 64, wheel)
+    assert result.returncode == 0, result.stderr
+    assert f"{wheel}[export] numpy==1.24.2" in calls
+    assert "build-essential" not in calls
+    assert "is not a wheel" in install(tmp_path, 64, tmp_path / "absent.whl")[0].stderr
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
