@@ -23,7 +23,7 @@ test: $(VENV)/has-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
 
 test-system: $(VENV)/has-dev $(VENV)/has-torch
-	$(BIN)/python -m pytest -m system
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -m system --numprocesses 2 --dist loadfile
 
 test-arm:
 	tests/on-arm.sh $(ARM_PYTHON)

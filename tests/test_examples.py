@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.support import ROOT, edgescene, write_dataset
 
 
@@ -22,6 +24,7 @@ def test_time_per_scene(clip, palace, flower):
     }
 
 
+@pytest.mark.system
 def test_watch_source(clip, palace, flower):
     assert f"{palace} -> {flower}" in example("watch_source.py", clip)
 

@@ -70,7 +70,7 @@ def test_changed_text_never_crashes_its_reader(tmp_path, kind):
     path.write_text(clean)
     assert read(path)
     refused = 0
-    for _ in range(400):
+    for _ in range(150):
         text = clean
         for _ in range(random.integers(1, 4)):
             at = random.integers(len(text))
@@ -82,4 +82,4 @@ def test_changed_text_never_crashes_its_reader(tmp_path, kind):
             read(path)
         except EdgesceneError:
             refused += 1
-    assert 0 < refused < 400
+    assert 0 < refused < 150

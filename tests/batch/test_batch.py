@@ -51,6 +51,7 @@ def killed_midway(archive, output, *options):
     return journal
 
 
+@pytest.mark.system
 def test_threads_do_not_change_the_order_or_the_answers(archive, taught):
     one, three = (
         edgescene("classify", archive, *taught, "--format", "csv", "--threads", n).stdout
@@ -60,6 +61,7 @@ def test_threads_do_not_change_the_order_or_the_answers(archive, taught):
     assert len(one.splitlines()) == 1 + 4 + 24
 
 
+@pytest.mark.system
 def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, taught):
     output = tmp_path / "out.jsonl"
     journal = killed_midway(archive, output, *taught)
@@ -73,6 +75,7 @@ def test_a_killed_run_resumes_and_notices_a_changed_file(archive, tmp_path, taug
     assert not journal.exists()
 
 
+@pytest.mark.system
 def test_thousands_of_pictures_go_to_processes_that_end_with_their_parent(tmp_path, photo):
     folder, output = tmp_path / "many", tmp_path / "out.jsonl"
     folder.mkdir()
@@ -98,6 +101,7 @@ def test_thousands_of_pictures_go_to_processes_that_end_with_their_parent(tmp_pa
     assert (len(written), written[-19:]) == (1998, alone)
 
 
+@pytest.mark.system
 def test_a_changed_model_starts_afresh(archive, tmp_path, taught):
     killed_midway(archive, output := tmp_path / "out.jsonl")
     assert not edgescene("classify", archive, *taught, "--output", output).stderr

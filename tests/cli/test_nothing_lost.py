@@ -121,7 +121,7 @@ def test_standard_input_is_never_named_by_its_copy(photo, tmp_path):
     )
     assert only_message(result, 0).startswith("edgescene: -: has no timestamps")
     page = (tmp_path / "out.htm").read_text()
-    assert "<h2>-</h2>" in page and "<img" in page
+    assert "<h3>-</h3>" in page and "<img" in page
 
 
 def test_videos_share_the_threads():

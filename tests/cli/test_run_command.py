@@ -86,6 +86,7 @@ def test_a_stream_that_stops_goes_offline_in_time_and_comes_back(server, palace,
     assert "hunter2" not in run.errors
 
 
+@pytest.mark.system
 def test_sources_that_cannot_be_opened(server, photo):
     for source, cause in {
         f"{server}/absent": "404",

@@ -67,9 +67,7 @@ def test_bench_prints_a_markdown_table():
 
 
 def install(tmp_path, bits, *arguments):
-    pip = (
-        f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls ${{2%[[]*}} >> {tmp_path}/bin/calls'
-    )
+    pip = f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls -- ${{2%[[]*}} >> {tmp_path}/bin/calls; true'
     python = f"""case "$2" in
         venv) mkdir -p $4/bin; printf %b '{pip}' > $4/bin/pip; chmod +x $4/bin/pip;;
         -c) echo 1.24.2;;

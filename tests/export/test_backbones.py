@@ -121,6 +121,7 @@ def test_equalizing_changes_no_feature_and_careful_rounding_beats_the_plain_kind
     assert 0 < errors[0] < errors[1] / 2
 
 
+@pytest.mark.system
 def test_an_own_network_joined_with_the_built_in_one_and_quantized(tmp_path):
     data, network = write_dataset(tmp_path / "data", "abc", 5), tiny_network(tmp_path / "tiny.onnx")
     options = ["--features", f"builtin+{network}", "--int8", "--output", tmp_path / "model"]

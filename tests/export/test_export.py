@@ -78,6 +78,7 @@ def test_without_the_extra_the_command_says_how_to_get_it(data, tmp_path):
     assert edgescene("classify", data, command=command).returncode == 0
 
 
+@pytest.mark.system
 def test_the_same_pictures_give_the_same_file(data, tmp_path):
     teach(data, tmp_path / "a")
     teach(data, tmp_path / "from the cache")
@@ -221,6 +222,7 @@ def test_videos_and_photos_teach_together(data, tmp_path):
     ]
 
 
+@pytest.mark.system
 def test_record_collects_varied_frames_that_export_keeps_together(tmp_path):
     places = tmp_path / "places"
     pan(tmp_path / "walk.mp4", FLOWER, seconds=2)

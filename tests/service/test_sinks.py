@@ -81,6 +81,7 @@ def test_a_background_queue_keeps_the_newest_and_never_waits(caplog):
     assert (delivered, len(caplog.messages)) == ([0, 97, 98, 99], 1)
 
 
+@pytest.mark.system
 def test_stuck_pipes_a_dead_broker_and_a_slow_command_do_not_stop_the_loop():
     port, (unread, full) = free_port(), os.pipe()
     os.set_blocking(full, False)

@@ -47,12 +47,10 @@ class TlsContext(ssl.SSLContext):
 
     @cached_property
     def _system(self) -> ssl.SSLContext:
-        return ssl.create_default_context()  # slow, as it reads every authority
+        return _checking()  # slow, as it reads every authority
 
     def _signed(self, sock: socket.socket, host: str) -> ssl.SSLSocket:
-        context = ssl.create_default_context(cadata=b"".join(self._trusted))
-        # Python 3.13 made strictness the default, which refuses most home-made authorities.
-        context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+        context = _checking(b"".join(self._trusted))
         # These often have the IP address as the common name, where OpenSSL does not look for it.
         address = _ip_address(host)
         context.check_hostname = address is None
@@ -63,6 +61,13 @@ class TlsContext(ssl.SSLContext):
             error.verify_code, error.verify_message = WRONG_ADDRESS, "IP address mismatch"
             raise error
         return secured
+
+
+def _checking(authorities: bytes | None = None) -> ssl.SSLContext:
+    context = ssl.create_default_context(cadata=authorities)
+    # Python 3.13 made strictness the default, which refuses most home-made authorities.
+    context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
 
 
 def _unchecked() -> ssl.SSLContext:
