@@ -8,6 +8,8 @@ import av
 import cv2
 import numpy as np
 
+from edgescene.util.cache import cache_folder
+
 RATE = 30
 # Each clip, and for how many frames it is shown. No cut falls on a regular key frame.
 SHOTS = {
@@ -35,15 +37,30 @@ def encode(path: Path, pictures: Iterable[np.ndarray], codec: str, options: dict
     draft.replace(path)
 
 
-def reel(data: Path, width: int, height: int) -> Iterator[np.ndarray]:
-    """Real clips, enlarged, each played forth and back as needed, with fresh grain."""
+def cached(name: str, pictures: Iterable[np.ndarray], codec: str, options: dict[str, str]) -> Path:
+    """Return the video of this name, which is encoded the first time."""
+    path = cache_folder() / "footage" / f"{name}.mp4"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        encode(path, pictures, codec, options)
+    return path
+
+
+def enlarged(pictures: Iterable[np.ndarray], width: int, height: int) -> Iterator[np.ndarray]:
+    """From and to I420 arrays, with fresh grain in each."""
     grain = np.random.default_rng(0).integers(0, 5, (height * 3 // 2 + 97, width), np.uint8)
+    for number, small in enumerate(pictures):
+        picture = av.VideoFrame.from_ndarray(small, "yuv420p").reformat(width, height).to_ndarray()
+        yield cv2.add(picture, grain[number * 37 % 97 :][: len(picture)])
+
+
+def reel(data: Path, width: int, height: int) -> Iterator[np.ndarray]:
+    """Real clips, enlarged, each played forth and back as needed."""
     for name, count in SHOTS.items():
         with av.open(data / "video" / name) as clip:
-            frames = list(clip.decode(video=0))
-        for number, frame in zip(range(count), itertools.cycle(frames + frames[::-1])):
-            picture = frame.reformat(width, height, "yuv420p").to_ndarray()
-            yield cv2.add(picture, grain[number * 37 % 97 :][: len(picture)])
+            frames = [frame.to_ndarray(format="yuv420p") for frame in clip.decode(video=0)]
+        endless = itertools.cycle(frames + frames[::-1])
+        yield from enlarged(itertools.islice(endless, count), width, height)
 
 
 def slide_show(path: Path, files: list[Path]) -> None:

@@ -1,5 +1,8 @@
 """Recorded video against the peer, in CPU time."""
 
+import itertools
+import logging
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,11 +11,15 @@ import cv2
 import numpy as np
 
 import edgescene
-from benchmarks import footage, peer
+from benchmarks import footage, peer, words_footage
 from benchmarks.commands import cost
-from edgescene.util.cache import cache_folder
+from benchmarks.occasion_sets import occasions
+from benchmarks.occasions import taught_from
 
-_H264 = {"preset": "veryfast", "b": "8M", "sc_threshold": "0"}
+# Key frames keep time, as a camera's do, and so do not give the cuts away.
+_X264 = {"preset": "veryfast", "sc_threshold": "0"}
+_H264 = _X264 | {"b": "8M"}
+_SECONDS_OF_1080P = 90
 _HEVC = {"preset": "ultrafast", "b": "5M"}
 _KINDS = {
     "H.264, key frame every 1 s": ("libx264", _H264 | {"g": "30"}),
@@ -26,11 +33,7 @@ _KINDS = {
 
 def made(data: Path, kind: str) -> Path:
     """Return a test video of this kind, encoding it the first time."""
-    path = cache_folder() / "footage" / f"{kind}.mp4"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        footage.encode(path, footage.reel(data, 1920, 1080), *_KINDS[kind])
-    return path
+    return footage.cached(kind, footage.reel(data, 1920, 1080), *_KINDS[kind])
 
 
 def timelines(data: Path) -> None:
@@ -42,23 +45,51 @@ def timelines(data: Path) -> None:
         path = made(data, kind)
         theirs, _ = _cpu(_peer_timeline, rival, path)
         ours, found = _cpu(lambda path=path: list(model.timeline(path)))
-        agreement = _agreement(found, list(model.timeline(path, exhaustive=True)))
+        agreement = _agrees(found, list(model.timeline(path, exhaustive=True))).mean()
         miss = max(min(abs(each.end - cut) for each in found) for cut in cuts)
         print(
             f"{kind:36}{theirs:8.2f}{ours:8.2f}{theirs / ours:7.1f}x{agreement:12.1%}{miss:9.2f} s",
             flush=True,
         )
 
-    agreeing = total = 0.0
-    for path in sorted((data / "video").iterdir()):
-        found, expected = (
-            list(model.timeline(path, video_fps=25, exhaustive=each)) for each in (False, True)
-        )
-        agreeing, total = (
-            agreeing + _agreement(found, expected) * found[-1].end,
-            total + found[-1].end,
-        )
-    print(f"The shared clips as they are: {agreeing / total:.1%} agreement over {total:.0f} s")
+
+def real_footage(data: Path, more: Path) -> None:
+    """Print speed and agreement with a full decode, on a shop run, campus walks and real clips."""
+    logging.getLogger("edgescene").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as scratch:
+        other_run = next(occasions(more, Path(scratch))).taught
+        models = {"built-in": edgescene.load(), "taught": taught_from(other_run, Path(scratch))[0]}
+    rival, pieces = peer.Peer(peer.stock_graph()), list(words_footage.pieces(data, more))
+    sources = np.repeat([each.source for each in pieces], [each.count for each in pieces])
+    print(f"\n{'Real footage, CPU s':46}peer    ours   speed  exhaustive  agreement")
+    for is_large, seconds in itertools.product((False, True), (2, 8)):
+        path = _real(data, more, is_large, seconds)
+        theirs, _ = _cpu(_peer_timeline, rival, path)
+        for name, model in models.items():
+            ours, found = _cpu(list, model.timeline(path))
+            whole, expected = _cpu(list, model.timeline(path, exhaustive=True))
+            agrees = _agrees(found, expected)
+            own = sources[: len(agrees)]
+            parts = ", ".join(f"{each} {agrees[own == each].mean():.1%}" for each in np.unique(own))
+            print(
+                f"{f'{path.stem}, {name}':42}{theirs:8.2f}{ours:8.2f}{theirs / ours:7.1f}x"
+                f"{whole:12.2f}{agrees.mean():11.1%} ({parts}); {len(found)} scenes for"
+                f" {len(expected)} in {expected[-1].end:.0f} s",
+                flush=True,
+            )
+
+
+def _real(data: Path, more: Path, is_large: bool, seconds: int) -> Path:
+    """All of the footage at 360p or its start at 1080p, with key frames so many seconds apart."""
+    frames = (frame for piece in words_footage.pieces(data, more) for frame in piece.frames)
+    size, options = "360p", _X264
+    if is_large:
+        start = itertools.islice(frames, _SECONDS_OF_1080P * footage.RATE)
+        size, options, frames = "1080p", _H264, footage.enlarged(start, 1920, 1080)
+    key_frames = {"g": str(seconds * footage.RATE)}
+    return footage.cached(
+        f"real, {size}, every {seconds} s", frames, "libx264", options | key_frames
+    )
 
 
 def two_cores(data: Path) -> None:
@@ -82,9 +113,15 @@ def _peer_timeline(rival: peer.Peer, path: Path) -> None:
         number += 1
 
 
-def _agreement(first: list[edgescene.Segment], second: list[edgescene.Segment]) -> float:
-    pairs = [(a, b) for a in first for b in second if a.label == b.label]
-    return sum(max(min(a.end, b.end) - max(a.start, b.start), 0) for a, b in pairs) / second[-1].end
+def _agrees(first: list[edgescene.Segment], second: list[edgescene.Segment]) -> np.ndarray:
+    """Say for each frame whether two timelines give it the same label."""
+    moments = (np.arange(round(second[-1].end * footage.RATE)) + 0.5) / footage.RATE
+
+    def labels(segments: list[edgescene.Segment]) -> np.ndarray:
+        at = np.searchsorted([each.end for each in segments[:-1]], moments)
+        return np.array([each.label for each in segments])[at]
+
+    return labels(first) == labels(second)
 
 
 def _cpu(work: Callable, *arguments: object) -> tuple[float, object]:

@@ -11,10 +11,11 @@ from edgescene.core.frame import Frame
 
 _LONGEST_STEP = 0.25  # seconds; a boundary is then within half of that of its cut
 _LONGEST_REACH = 4.0
-# The thresholds below were set by eye, on the footage of the `video` benchmark.
-# How much probability may move between two samples that count as one scene.
-_WITH_ANOTHER_LABEL, _WITH_THE_SAME_LABEL = 0.2, 0.5
+# A label that leads by so much probability in two samples holds between them. It was chosen on
+# other runs and walks than the `agreement` benchmark has.
+_SAFE_LEAD = 0.4
 # Between frames that look this alike, only a leap is a change, and not a classifier that wavers.
+# Both were set by eye.
 _ALIKE, _LEAP = 0.6, 0.7
 
 
@@ -78,11 +79,15 @@ def score_change(first: Sample, second: Sample) -> float:
     if first.fixed_view:
         return float(first.scores.argmax() != second.scores.argmax())
     share = float(np.abs(first.scores - second.scores).sum() / 2)
-    if share < _LEAP and first.embedding is not None and second.embedding is not None:
-        lengths = np.linalg.norm(first.embedding) * np.linalg.norm(second.embedding)
-        if first.embedding @ second.embedding > _ALIKE * lengths:
-            return 0
-    return share
+    return 0 if share < _LEAP and _cosine(first, second) > _ALIKE else share
+
+
+def _cosine(first: Sample, second: Sample) -> float:
+    """How alike two frames look; 0 if that is not known."""
+    if first.embedding is None or second.embedding is None:
+        return 0
+    lengths = np.linalg.norm(first.embedding) * np.linalg.norm(second.embedding)
+    return float(first.embedding @ second.embedding / (lengths or 1))
 
 
 def sample_adaptively(
@@ -95,7 +100,7 @@ def sample_adaptively(
 ) -> list[Sample]:
     """Return samples from `first` up to `end`, where `last` lies unless the video is over.
 
-    Frames are taken from `between` only while the ends disagree or lie too far apart.
+    Frames are taken from `between` only while the ends leave a doubt or lie too far apart.
     """
     samples, skipped = [first], []
 
@@ -103,7 +108,7 @@ def sample_adaptively(
         gap = end - samples[-1].time
         if last is None:
             return gap < 0.7 * grid.reach
-        return gap < grid.reach + 0.01 and not _differ(samples[-1], last)
+        return gap < grid.reach + 0.01 and _label_holds(samples[-1], last)
 
     if is_settled():
         return samples
@@ -125,8 +130,8 @@ def sample_adaptively(
 def _bisect(
     before: Sample, between: Sequence[Frame], after: Sample, classify: Classify
 ) -> Iterator[Sample]:
-    """Halve the gap until the change lies between two neighbours."""
-    if between and _differ(before, after):
+    """Halve the gap until the label holds across it, or no frame is left in it."""
+    if between and not _label_holds(before, after):
         half = len(between) // 2
         middle = classify(between[half])
         yield from _bisect(before, between[:half], middle, classify)
@@ -134,9 +139,14 @@ def _bisect(
         yield from _bisect(middle, between[half + 1 :], after, classify)
 
 
-def _differ(first: Sample, second: Sample) -> bool:
-    same = first.scores.argmax() == second.scores.argmax()
-    return score_change(first, second) > (_WITH_THE_SAME_LABEL if same else _WITH_ANOTHER_LABEL)
+def _label_holds(first: Sample, second: Sample) -> bool:
+    """Whether one label leads in both by more than the frames between are likely to undo."""
+    if first.scores.argmax() != second.scores.argmax():
+        return False
+    lead = min(np.ptp(np.sort(each.scores)[-2:]) for each in (first, second))
+    # Scores seldom move further than unit features do, so a still view needs little lead.
+    distance = math.sqrt(max(2 - 2 * _cosine(first, second), 0))
+    return bool(lead >= min(distance, _SAFE_LEAD))
 
 
 def interpolate(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:

@@ -13,9 +13,7 @@ from edgescene.timeline.sampling import Classify, Grid, Sample, interpolate, sam
 from edgescene.timeline.segmentation import Segmenter, Span
 from edgescene.util.parallel import threaded
 
-# Pixels: four seconds of 1080p. Set so that the clips of the `video` benchmark, on which key frames
-# alone often gave other labels, are decoded whole.
-_SHORT = 2.5e8
+_SHORT = 2.5e8  # pixels: four seconds of 1080p
 _PIXELS_A_BYTE = 60  # as cameras compress, for a raw stream, which states no length
 Run = tuple[Sample, int]  # so many cells in which one frame is on screen
 Keyed = tuple[Gop, Sample]  # with what its key frame shows
