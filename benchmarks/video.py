@@ -59,8 +59,8 @@ def real_footage(data: Path, more: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         other_run = next(occasions(more, Path(scratch))).taught
         models = {"built-in": edgescene.load(), "taught": taught_from(other_run, Path(scratch))[0]}
-    rival, pieces = peer.Peer(peer.stock_graph()), list(words_footage.pieces(data, more))
-    sources = np.repeat([each.source for each in pieces], [each.count for each in pieces])
+    rival, pieces = peer.Peer(peer.stock_graph()), words_footage.pieces(data, more)
+    sources = np.concatenate([[each.source] * each.count for each in pieces])
     print(f"\n{'Real footage, CPU s':46}peer    ours   speed  exhaustive  agreement")
     for is_large, seconds in itertools.product((False, True), (2, 8)):
         path = _real(data, more, is_large, seconds)

@@ -118,6 +118,33 @@ def test_adaptive_sampling_finds_every_cut_with_few_frames(seed):
     assert not classified or end > 2
 
 
+def sampled_between(ends, inner):
+    """The scores of two seconds between key frames, and how many frames were taken for them."""
+    middles = np.arange(0.125, 2, 0.25)
+    frames = (inner._replace(time=middle) for middle in middles)
+    first, last = ends[0], ends[1]._replace(time=2)
+    samples = sample_adaptively(first, last, 2, frames, lambda each: each, Grid.for_scenes_of(2))
+    return [each.scores for each in interpolate([*samples, last], middles)], 8 - len([*frames])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_frames_between_are_looked_at_only_if_the_model_is_unsure_of_a_moving_view(seed):
+    random = np.random.default_rng(seed)
+    view, lead = random.random(64), random.uniform(0.05, 0.25)
+    still, moved = (view + random.normal(0, noise, 64) for noise in (0.01, 0.3))
+    unsure = np.float32([1 + lead, 1 - lead, 0]) / 2
+
+    def ends(first, last, embedding):
+        return Sample(0, first, 0j, view), Sample(0, last, 0j, embedding)
+
+    inner = Sample(0, B, 0j, moved)
+    for scores in (unsure, unsure), (A, unsure), (unsure, A):
+        assert np.array_equal(sampled_between(ends(*scores, moved), inner)[0], [B] * 8)
+        assert sampled_between(ends(*scores, still), inner)[1] == 0
+    assert sampled_between(ends(A, A, moved), inner)[1] == 0
+    assert sampled_between(ends(*UNSURE, still), inner)[1] > 0
+
+
 def test_a_wavering_classifier_makes_no_scene_within_one_shot():
     usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
     for embeddings, count in [([A, A, A], 1), ([A, B, A], 3)]:
