@@ -46,11 +46,11 @@ def cached(name: str, pictures: Iterable[np.ndarray], codec: str, options: dict[
     return path
 
 
-def enlarged(pictures: Iterable[np.ndarray], width: int, height: int) -> Iterator[np.ndarray]:
-    """From and to I420 arrays, with fresh grain in each."""
+def enlarged(frames: Iterable[av.VideoFrame], width: int, height: int) -> Iterator[np.ndarray]:
+    """As I420 arrays, with fresh grain in each."""
     grain = np.random.default_rng(0).integers(0, 5, (height * 3 // 2 + 97, width), np.uint8)
-    for number, small in enumerate(pictures):
-        picture = av.VideoFrame.from_ndarray(small, "yuv420p").reformat(width, height).to_ndarray()
+    for number, frame in enumerate(frames):
+        picture = frame.reformat(width, height, "yuv420p").to_ndarray()
         yield cv2.add(picture, grain[number * 37 % 97 :][: len(picture)])
 
 
@@ -58,7 +58,7 @@ def reel(data: Path, width: int, height: int) -> Iterator[np.ndarray]:
     """Real clips, enlarged, each played forth and back as needed."""
     for name, count in SHOTS.items():
         with av.open(data / "video" / name) as clip:
-            frames = [frame.to_ndarray(format="yuv420p") for frame in clip.decode(video=0)]
+            frames = list(clip.decode(video=0))
         endless = itertools.cycle(frames + frames[::-1])
         yield from enlarged(itertools.islice(endless, count), width, height)
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
@@ -85,7 +86,8 @@ def _real(data: Path, more: Path, is_large: bool, seconds: int) -> Path:
     size, options = "360p", _X264
     if is_large:
         start = itertools.islice(frames, _SECONDS_OF_1080P * footage.RATE)
-        size, options, frames = "1080p", _H264, footage.enlarged(start, 1920, 1080)
+        small = (av.VideoFrame.from_ndarray(each, "yuv420p") for each in start)
+        size, options, frames = "1080p", _H264, footage.enlarged(small, 1920, 1080)
     key_frames = {"g": str(seconds * footage.RATE)}
     return footage.cached(
         f"real, {size}, every {seconds} s", frames, "libx264", options | key_frames

@@ -256,7 +256,7 @@ class Model:
             prediction = self.classify_features(frame_features := self._extract(frame))
         scores, up = prediction.scores(), prediction.up()
         embedding = None if frame_features.embeddings is None else frame_features.embeddings[0]
-        return Sample(frame.time, scores, up, embedding, self.manifest.fixed_view)
+        return Sample(frame.time, scores, up, embedding, self.manifest.fixed_view, self.is_large)
 
     def scene(self, index: int, scores: NDArray[np.floating]) -> tuple[str, Setting | None]:
         """Return the label at an index of `Prediction.scores()`, and the setting by such scores."""

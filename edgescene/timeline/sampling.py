@@ -28,6 +28,7 @@ class Sample(NamedTuple):
         embedding: features whose cosine similarity says how alike two frames look.
         fixed_view: the labels are states of one view. All frames then look alike, and a change is
             wherever the best label changes, and nowhere else.
+        is_costly: the scores are a large network's, which is asked again only to place a change.
     """
 
     time: float
@@ -35,6 +36,7 @@ class Sample(NamedTuple):
     up: complex
     embedding: NDArray[np.float32] | None = None
     fixed_view: bool = False
+    is_costly: bool = False
 
 
 Classify = Callable[[Frame], Sample]
@@ -143,6 +145,8 @@ def _label_holds(first: Sample, second: Sample) -> bool:
     """Whether one label leads in both by more than the frames between are likely to undo."""
     if first.scores.argmax() != second.scores.argmax():
         return False
+    if first.is_costly:
+        return True
     lead = min(np.ptp(np.sort(each.scores)[-2:]) for each in (first, second))
     # Scores seldom move further than unit features do, so a still view needs little lead.
     distance = math.sqrt(max(2 - 2 * _cosine(first, second), 0))

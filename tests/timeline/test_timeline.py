@@ -143,6 +143,8 @@ def test_frames_between_are_looked_at_only_if_the_model_is_unsure_of_a_moving_vi
         assert sampled_between(ends(*scores, still), inner)[1] == 0
     assert sampled_between(ends(A, A, moved), inner)[1] == 0
     assert sampled_between(ends(*UNSURE, still), inner)[1] > 0
+    costly = [each._replace(is_costly=True) for each in ends(unsure, unsure, moved)]
+    assert sampled_between(costly, inner)[1] == 0
 
 
 def test_a_wavering_classifier_makes_no_scene_within_one_shot():
