@@ -109,7 +109,7 @@ def sample_adaptively(
     def is_settled() -> bool:
         gap = end - samples[-1].time
         if last is None:
-            return gap < 0.7 * grid.reach
+            return gap < 0.7 * grid.reach and _leads_by(samples[-1], _SAFE_LEAD)
         return gap < grid.reach + 0.01 and _label_holds(samples[-1], last)
 
     if is_settled():
@@ -145,12 +145,13 @@ def _label_holds(first: Sample, second: Sample) -> bool:
     """Whether one label leads in both by more than the frames between are likely to undo."""
     if first.scores.argmax() != second.scores.argmax():
         return False
-    if first.is_costly:
-        return True
-    lead = min(np.ptp(np.sort(each.scores)[-2:]) for each in (first, second))
     # Scores seldom move further than unit features do, so a still view needs little lead.
     distance = math.sqrt(max(2 - 2 * _cosine(first, second), 0))
-    return bool(lead >= min(distance, _SAFE_LEAD))
+    return all(_leads_by(each, min(distance, _SAFE_LEAD)) for each in (first, second))
+
+
+def _leads_by(sample: Sample, lead: float) -> bool:
+    return sample.is_costly or bool(np.ptp(np.sort(sample.scores)[-2:]) >= lead)
 
 
 def interpolate(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:

@@ -147,6 +147,13 @@ def test_frames_between_are_looked_at_only_if_the_model_is_unsure_of_a_moving_vi
     assert sampled_between(costly, inner)[1] == 0
 
 
+def test_the_end_of_a_video_is_looked_at_only_if_the_model_is_unsure():
+    rest, grid = [Sample(time, B, 0j) for time in (0.375, 0.625, 0.875)], Grid.for_scenes_of(2)
+    for scores, times in [(A, [0]), (UNSURE[0], [0, 0.375, 0.625, 0.875])]:
+        samples = sample_adaptively(Sample(0, scores, 0j), None, 1, rest, lambda each: each, grid)
+        assert [each.time for each in samples] == times
+
+
 def test_a_wavering_classifier_makes_no_scene_within_one_shot():
     usual, unsure = np.float32([[0.8, 0.1, 0.1], [0.25, 0.4, 0.35]])
     for embeddings, count in [([A, A, A], 1), ([A, B, A], 3)]:
