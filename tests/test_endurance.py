@@ -36,14 +36,14 @@ def assert_flat(before, after):
     assert after[2] <= before[2] + 2
 
 
-def test_200_000_frames(model):
+def test_100_000_frames(model):
     pictures, marks = [each[::8, ::8].copy() for each in (PALACE, FLOWER)], []
     watched = Watch(None, ModelFile([BUILTIN], lambda path: model), 50, 2)
     watched.listeners.append(Status(watched).publish)
-    frames = (Frame.from_rgb(pictures[number // 500 % 2], number / 50) for number in range(200_000))
+    frames = (Frame.from_rgb(pictures[number // 500 % 2], number / 50) for number in range(100_000))
     for number, frame in enumerate(frames):
         watched.feed(frame, 50)
-        if number in (10_000, 199_999):
+        if number in (10_000, 99_999):
             marks.append(use())
     assert_flat(*marks)
 

@@ -17,8 +17,8 @@ BOOKWORMS_PYTHON = shutil.which("python3.11", path=os.defpath)
 def forms(clean_copy, tmp_path_factory):
     built = tmp_path_factory.mktemp("dist")
     run(sys.executable, "-m", "build", "--outdir", built, clean_copy)
-    (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
-    return {"wheel": wheel, "sdist": sdist, "git": f"git+{clean_copy.as_uri()}"}
+    (wheel,) = built.glob("*.whl")  # which `build` makes from the sdist
+    return {"wheel": wheel.as_uri(), "git": f"git+{clean_copy.as_uri()}"}
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +39,9 @@ def taught(tmp_path_factory):
 @pytest.mark.parametrize(
     ("form", "python", "extra", "pins"),
     [
-        pytest.param("git", sys.executable, "", [], id="git"),
-        pytest.param("wheel", sys.executable, "", [], id="wheel"),
+        pytest.param("wheel", sys.executable, "", [], id="wheel, built from the sdist"),
         pytest.param(
-            "sdist",
+            "git",
             BOOKWORMS_PYTHON,
             "[export]",
             [
@@ -54,7 +53,7 @@ def taught(tmp_path_factory):
                 "typer==0.19.0",
             ],
             marks=pytest.mark.skipif(not BOOKWORMS_PYTHON, reason="needs the system's Python 3.11"),
-            id="sdist, with the oldest Python and libraries",
+            id="git, with the oldest Python and libraries",
         ),
     ],
 )
@@ -63,7 +62,14 @@ def test_a_fresh_installation_does_the_main_job(
 ):
     home = photo.parent
     run(python, "-m", "venv", home / "venv")
-    run(home / "venv/bin/pip", "install", "--quiet", "--no-compile", f"{forms[form]}{extra}", *pins)
+    run(
+        home / "venv/bin/pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        f"edgescene{extra} @ {forms[form]}",
+        *pins,
+    )
     installed = {"command": [home / "venv/bin/edgescene"], "cwd": home}
     found = records(edgescene("classify", photo, clip, "--format", "jsonl", **installed))
     assert [each["label"] for each in found] == [palace, palace, flower]

@@ -1,28 +1,14 @@
 """Measure what is still missing of the thesis's tables, and write their page."""
 
 import argparse
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import cv2
-from threadpoolctl import threadpool_limits
-
 from benchmarks.thesis import page, published, results
-from benchmarks.thesis.plan import Question, Training, plan
-from benchmarks.thesis.trial import Trial
+from benchmarks.thesis.measure import measure
+from benchmarks.thesis.plan import plan
 from edgescene.export.svm.folds import FOLDS
 from edgescene.util.parallel import cores
-
-
-def measure(training: Training, questions: list[Question], folder: Path, file: Path) -> None:
-    """Train once, and add each question's answer to the results."""
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
-    started, trial = time.process_time(), Trial(training, folder)
-    for question in questions:
-        results.add(file, training, question, trial.answer(question))
-    print(*training, f"took {time.process_time() - started:.0f} s", flush=True)
 
 
 def main() -> None:

@@ -67,7 +67,8 @@ def test_bench_prints_a_markdown_table():
 
 
 def install(tmp_path, bits, *arguments):
-    pip = f'#!/bin/sh\\necho pip "$@" >> {tmp_path}/bin/calls; ls -- ${{2%[[]*}} >> {tmp_path}/bin/calls; true'
+    calls = tmp_path / "bin/calls"
+    pip = f'#!/bin/sh\\necho pip "$@" >> {calls}; ls -- ${{2%[[]*}} >> {calls}; true'
     python = f"""case "$2" in
         venv) mkdir -p $4/bin; printf %b '{pip}' > $4/bin/pip; chmod +x $4/bin/pip;;
         -c) echo 1.24.2;;
@@ -82,7 +83,7 @@ def install(tmp_path, bits, *arguments):
     result = subprocess.run(
         [ROOT / "device/install.sh", *arguments], env=environment, capture_output=True, text=True
     )
-    return result, (tmp_path / "bin/calls").read_text()
+    return result, calls.read_text()
 
 
 def test_the_install_script_stops_on_a_32_bit_system_before_it_changes_anything(tmp_path):

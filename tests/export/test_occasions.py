@@ -121,6 +121,7 @@ def test_a_model_at_chance_level_is_refused_and_the_old_one_stays(tmp_path):
         ("2026-05-01_10_00.jpg", "20260501"),
         ("recording-20260501-101500-000001/00001.jpg", "20260501"),
         ("IMG_20260501_101500.jpg", "20260501"),
+        ("recording-20260501/201012-012.jpg", "20260501"),
         ("00120260501.jpg", None),
         ("frame_20269901.jpg", None),
     ],

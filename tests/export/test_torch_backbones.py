@@ -94,10 +94,15 @@ def test_a_places_cnn_is_downloaded_checked_and_answers_as_its_authors_run_it(
 
 
 def test_a_local_checkpoint_gives_features(data, tmp_path):
+    import torch
+
     path, _ = write_checkpoint(tmp_path, 50)
+    with pytest.raises(SettingsError, match="could run any code"):
+        teach(data, tmp_path / "model", features=str(path))
+    torch.save(torch.load(path, weights_only=False), path)
     teach(data, tmp_path / "model", features=str(path), copies=0)
     assert edgescene.load(tmp_path / "model").observer.width == 2048
-    path.write_bytes(path.read_bytes()[:1000])
+    torch.save({"state_dict": {}}, path)
     with pytest.raises(SettingsError, match="not a Places365"):
         teach(data, tmp_path / "model", features=str(path))
 

@@ -3,6 +3,7 @@
 import http.client
 import os
 import shutil
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -122,5 +123,7 @@ def _downloaded(name: str) -> Path:
                     f"{url}: what arrived is not the official file, by its SHA-256; {advice}"
                 )
     except (OSError, http.client.HTTPException) as error:
+        if isinstance(error, urllib.error.HTTPError):
+            error.close()  # it holds the connection
         raise SettingsError(f"{url}: cannot be downloaded ({error}); {advice}") from error
     return path

@@ -1,5 +1,6 @@
 """A checkpoint in the format of the official Places365 ResNets."""
 
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
 from edgescene.export.backbones.from_torch import Standardize, checked, converted
+from edgescene.export.backbones.places365 import FILES
 from edgescene.export.recipe import InputNormalization
+from edgescene.util.files import sha256_of
 
 
 def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
@@ -28,8 +31,15 @@ def last_layer(checkpoint: Path) -> tuple[Features, Features]:
 
 
 def _load(checkpoint: Path) -> models.ResNet:
+    # The official files predate torch's zip format, and it has no safe way to read the older one.
+    is_official = sha256_of(checkpoint).hex() in (digest for _, digest in FILES.values())
+    if not (is_official or zipfile.is_zipfile(checkpoint)):
+        raise SettingsError(
+            f"{checkpoint}: not an official Places365 checkpoint, nor in torch's zip format, so"
+            " reading it could run any code; if you trust it, load it and save it again with torch"
+        )
     try:
-        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)["state_dict"]
+        saved = torch.load(checkpoint, "cpu", weights_only=not is_official)["state_dict"]
         weights = {key.removeprefix("module."): value for key, value in saved.items()}
         is_deep = "layer1.0.conv3.weight" in weights
         network = (models.resnet50 if is_deep else models.resnet18)(num_classes=365)

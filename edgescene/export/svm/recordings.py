@@ -23,7 +23,7 @@ _CONSECUTIVE = 0.75
 _FEWEST_FRAMES = 3
 _BLOCK = 2000  # pictures that are compared with each other
 _NUMBER = re.compile(r"(\d+)")
-_DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])")
+_DATE = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-2]\d|3[01])")
 
 
 def groups_of(examples: Sequence[Example], members: list[Indices]) -> Indices:
@@ -62,7 +62,7 @@ def in_order_of_time(examples: Sequence[Example], indices: Indices) -> Indices:
 def date_of(path: Path) -> str | None:
     """Return the date that a file's name gives, or else its folder's."""
     found = _DATE.search(path.name) or _DATE.search(path.parent.name)
-    return "".join(found.groups()) if found else None
+    return "".join(found.group(1, 3, 4)) if found else None
 
 
 def _numbered_frames(
