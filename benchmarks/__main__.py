@@ -45,6 +45,7 @@ PARTS = {
     "features": lambda data: teaching.plain_features(data, arguments.more),
     "live": live.cpu_share,
     "video": video.timelines,
+    "agreement": lambda data: video.real_footage(data, arguments.more),
     "shots": shots.against_pyscenedetect,
     "cores": video.two_cores,
     "pixels": sizes.pixels,
