@@ -183,7 +183,8 @@ class RecordedFrame(Frame):
 
 def _inside(angle: float, aspect: float) -> Matrix:
     """The largest turned view of the same shape that has no blank corner."""
-    reach = np.abs(transform_points(turned(angle, aspect, aspect, 1), CORNERS) - 0.5).max() * 2
+    corners = transform_points(turned(angle, aspect, aspect, 1), CORNERS)
+    reach = float(np.abs(corners - 0.5).max()) * 2
     return turned(angle, aspect, aspect / reach, 1 / reach)
 
 

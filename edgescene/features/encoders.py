@@ -30,7 +30,7 @@ class Encoder(ABC):
 
     def projected(self, patches: Patches) -> Features:
         """Return the patches' vectors after the projection."""
-        return (patches.vectors - self.centre) @ self.axes
+        return np.asarray((patches.vectors - self.centre) @ self.axes)
 
     @abstractmethod
     def __call__(self, patches: Patches) -> Features:
@@ -52,7 +52,7 @@ class WordEncoder(Encoder):
     @cached_property
     def gram(self) -> Features:
         """The dot product of each pair of words."""
-        return self.words @ self.words.T
+        return np.asarray(self.words @ self.words.T)
 
     @cached_property
     def half_squares(self) -> Features:

@@ -91,7 +91,7 @@ def _choose_upright(frame: Frame, turns: Matrix, network: Network) -> Oriented:
 
 def _turned_back(frame: Frame, view: Matrix, roll: float) -> Matrix:
     width, height = shape(frame, view)
-    return view @ levelled(roll, width / height)
+    return np.asarray(view @ levelled(roll, width / height))
 
 
 def _cross(first: complex, second: complex) -> float:

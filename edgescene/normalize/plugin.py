@@ -23,7 +23,9 @@ class PluginViews:
         """Show the plug-in a small upright copy, in whose pixels it answers."""
         pixels = upright_pixels(frame, _LONGEST_SIDE)
         to_unit_square = np.linalg.inv(crop_view(0, 0, *pixels.shape[1::-1]))
-        return full_frame_view(frame) @ to_unit_square @ self._views(self._function(pixels))
+        return np.asarray(
+            full_frame_view(frame) @ to_unit_square @ self._views(self._function(pixels))
+        )
 
     def _views(self, answer: Matrix) -> Matrix:
         if answer.ndim > 3 or not answer.size or answer.shape[-2:] not in ((4, 2), (3, 3)):

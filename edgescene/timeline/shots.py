@@ -99,7 +99,7 @@ def _sparse_steps(video: Video, threads: int, progress: Progress) -> Steps:
         fine = _steps_in(video, iter_gops(again, 1), partial(_of_wanted, wanted), threads)
     within = np.searchsorted(coarse[:, 0], fine[:, 0], "right") - 1
     steps = np.concatenate([coarse[~is_redone], fine[is_redone[within]]])
-    return steps[steps[:, 0].argsort()]
+    return np.asarray(steps[steps[:, 0].argsort()])
 
 
 def _steps_in(

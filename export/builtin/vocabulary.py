@@ -30,7 +30,7 @@ def fit_read_out(
     stored = [part.astype(np.float16).astype(np.float32) for part in parts]
     read_out = ReadOut._make([*stored, np.empty(0), np.empty(0)])
     priors = [PRIOR_OF_A_CONDITION if each.is_condition else PRIOR_OF_A_PLACE for each in names]
-    weights, intercepts = read_out.directions(sentences, np.array(priors))
+    weights, intercepts = read_out.directions(sentences, np.array(priors, np.float32))
     return read_out._replace(weights=weights, intercepts=intercepts.astype(np.float16))
 
 

@@ -34,7 +34,7 @@ def fit_descriptor(name: str, greys: Sequence[Pixels], seed: int = 0) -> Descrip
         raise ValueError(f"{name} needs pictures to learn its dictionary from")
     local, encoder = LEARNT[name]
     random = np.random.default_rng(seed)
-    chosen = random.permutation(len(greys))[:_PICTURES]
+    chosen = random.permutation(len(greys))[:_PICTURES].tolist()
     share = -(-_PATCHES // len(chosen))
     sample = np.concatenate([random.permutation(local(greys[at]).vectors)[:share] for at in chosen])
     # Blank or very few pictures give fewer different patches than there are words to find.

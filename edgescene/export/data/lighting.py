@@ -28,7 +28,7 @@ def night(picture: Pixels, random: Random) -> Pixels:
     side = len(picture)
     pools = np.exp(random.normal(-0.7, 0.55, (4, 4))).astype(np.float32)
     light = cv2.resize(pools, (side, side), interpolation=cv2.INTER_CUBIC)
-    light *= 1 - random.uniform(0.75, 1) * _sky(picture)
+    light = light * (1 - random.uniform(0.75, 1) * _sky(picture))
     tint = LIGHTS[random.integers(len(LIGHTS))] ** random.uniform(0.3, 1)
     lit = cv2.merge([light * float(each) for each in tint])
     dark = cv2.multiply(gamma(picture, random.uniform(1, 1.9)), lit, dtype=cv2.CV_8U)

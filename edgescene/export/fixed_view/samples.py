@@ -93,4 +93,4 @@ def _logarithm(frame: Frame) -> Plane:
         max(16 * round(side * _SIDE / max(height, width) / 16), _SHORTEST_SIDE)
         for side in (width, height)
     ]
-    return np.log(cv2.resize(pixels, size).astype(np.float32) + _DARK)
+    return np.asarray(np.log(cv2.resize(pixels, size).astype(np.float32) + _DARK))

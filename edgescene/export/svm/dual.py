@@ -37,7 +37,7 @@ class Dual:
 
     def margins(self, weights: Features) -> Features:
         """Return the training rows' margins, as (rows, classes)."""
-        return self._gram @ weights
+        return np.asarray(self._gram @ weights)
 
     def coefficients(self, weights: Features) -> tuple[Features, Features]:
         """Return the weights of the features, or of the supports, and the intercepts."""

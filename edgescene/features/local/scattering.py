@@ -65,7 +65,7 @@ def _bell(size: int, deviation: float, frequency: float) -> NDArray[np.float64]:
 
 def _averaged(strength: Features) -> Features:
     weights = _averaging(len(strength))
-    return weights @ strength @ weights.T
+    return np.asarray(weights @ strength @ weights.T)
 
 
 @cache
