@@ -18,7 +18,7 @@ def forms(clean_copy, tmp_path_factory):
     built = tmp_path_factory.mktemp("dist")
     run(sys.executable, "-m", "build", "--outdir", built, clean_copy)
     (wheel,) = built.glob("*.whl")  # which `build` makes from the sdist
-    return {"wheel": wheel.as_uri(), "git": f"git+{clean_copy.as_uri()}"}
+    return {"wheel": wheel.as_uri(), "git": f"git+file://localhost{clean_copy}"}
 
 
 @pytest.fixture(scope="module")
