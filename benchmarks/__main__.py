@@ -1,10 +1,6 @@
 """Run the benchmarks: `python -m benchmarks --data FOLDER --more FOLDER [--only PART...]`."""
 
-import argparse
-from pathlib import Path
-
 import cv2
-from threadpoolctl import threadpool_limits
 
 from benchmarks import (
     commands,
@@ -23,6 +19,7 @@ from benchmarks import (
     teaching,
     video,
 )
+from benchmarks.command_line import parse_arguments, use_one_thread
 from edgescene.sources.images.reader import read_image
 from edgescene.sources.live.demo import PHOTOGRAPH
 
@@ -71,13 +68,7 @@ PARTS = {
     "dino": geometry.accuracy_with_dino,
 }
 
-parser = argparse.ArgumentParser(description="Measure edgescene against its alternatives.")
-parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
-parser.add_argument("--more", type=Path, required=True, help="the larger sets, as listed there")
-parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
-arguments = parser.parse_args()
-
-cv2.setNumThreads(1)
-threadpool_limits(1)
+arguments = parse_arguments("Measure edgescene against its alternatives.", PARTS)
+use_one_thread()
 for part in arguments.only:
     PARTS[part](arguments.data)

@@ -4,7 +4,6 @@ SigLIP's embeddings are kept in the cache, so the first run takes half an hour a
 minutes. Either way, each of its passes is charged the CPU time that one takes now.
 """
 
-import argparse
 import tempfile
 import time
 import timeit
@@ -16,10 +15,10 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
-from threadpoolctl import threadpool_limits
 
 import edgescene
 from benchmarks import pipeline, words_footage
+from benchmarks.command_line import parse_arguments, use_one_thread
 from benchmarks.footage import RATE
 from benchmarks.peer import stock_graph
 from benchmarks.words_peer import STEP, SavedPasses, WordsPeer, blob, blobs_of
@@ -209,12 +208,7 @@ def by_name(data: Path, more: Path) -> None:
 
 if __name__ == "__main__":
     parts = {"timelines": timelines, "plot": plot, "names": by_name}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the layout is in docs/model.md")
-    parser.add_argument("--more", type=Path, required=True, help="the larger sets, as listed there")
-    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
-    arguments = parser.parse_args()
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    arguments = parse_arguments(__doc__, parts)
+    use_one_thread()
     for part in arguments.only:
         parts[part](arguments.data, arguments.more)

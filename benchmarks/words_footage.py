@@ -9,8 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.footage import RATE, encode
-from edgescene.util.cache import cache_folder
+from benchmarks.footage import RATE, cached
 
 _WIDTH, _HEIGHT = 640, 360
 _SHOP_RATE, _SHOP_SECONDS = 3, 24  # pictures a second, and the length of each piece
@@ -66,12 +65,9 @@ def traffic(data: Path) -> Path:
 
 
 def _made(name: str, frames: Iterable[np.ndarray]) -> Path:
-    path = cache_folder() / "footage" / f"words-{name}.mp4"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Key frames keep time, as a camera's do, and so do not give the cuts away.
-        encode(path, frames, "libx264", {"preset": "veryfast", "g": "60", "sc_threshold": "0"})
-    return path
+    # Key frames keep time, as a camera's do, and so do not give the cuts away.
+    options = {"preset": "veryfast", "g": "60", "sc_threshold": "0"}
+    return cached(f"words-{name}", frames, "libx264", options)
 
 
 def _held(source: str, files: list[Path], rate: int) -> Piece:

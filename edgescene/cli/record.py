@@ -15,6 +15,7 @@ from edgescene.cli.settings_file import WatchName, read_settings
 from edgescene.device import recording
 from edgescene.errors import CameraError
 from edgescene.util.escape import for_terminal
+from edgescene.util.plural import counted
 
 _DATA = Path("places")
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
@@ -89,6 +90,6 @@ def record(
     if not saved:
         raise CameraError("every frame was blank; uncover the camera or turn a light on")
     folder = for_terminal(str(saved[0].parent))
-    print(f"Saved {len(saved)} picture{'s' * (len(saved) > 1)} in {folder}")
+    print(f"Saved {counted(len(saved), 'picture')} in {folder}")
     if len(saved) == 1 < count:
         print_error("`export` needs two pictures of a label; record again, or for longer")

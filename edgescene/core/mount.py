@@ -118,6 +118,10 @@ class Mount:
         rotate, flip = self.rotate or kept.rotate, self.flip or kept.flip
         return Mount(rotate, flip, chosen.region, self.lens, chosen.region_last)
 
+    def without_region(self) -> "Mount":
+        """Return the same mount, looking at the whole picture."""
+        return dataclasses.replace(self, region=None)
+
     def kept(self) -> "KeptMount":
         """Return what a file keeps of it."""
         return KeptMount(self.rotate, self.flip, self.region, self.region_last, bool(self.lens))

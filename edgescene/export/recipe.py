@@ -143,7 +143,8 @@ class Recipe:
     @property
     def networks(self) -> list[str]:
         """The other parts."""
-        return [name for name in self.names if name not in self.descriptors]
+        descriptors = self.descriptors  # looks for plug-ins
+        return [name for name in self.names if name not in descriptors]
 
     @property
     def chosen_kernel(self) -> Kernel:

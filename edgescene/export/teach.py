@@ -139,7 +139,8 @@ def _teach_from_data(
     answers = cross_validate(
         examples, versions, config, recipe, threads, progress, _ENOUGH_TO_SCORE
     )
-    hits, *int8_hits = (version.hits(config) for version in answers)
+    classes = config.classes(answers[0].examples)
+    hits, *int8_hits = (version.match(classes) for version in answers)
     if trial:
         trial = trial._replace(accuracy=(float(hits.mean()), float(int8_hits[0].mean())))
         networks = trial.networks if trial.is_kept else networks
@@ -154,7 +155,6 @@ def _teach_from_data(
     )
     graphs = tuple(network.graphs for network in networks)
     checked = save_checked(draft, manifest, graphs, classifier, taught, recipe.mount, descriptors)
-    classes = config.classes(answers[0].examples)
     recall = {config.labels[index]: float(hits[classes == index].mean()) for index in set(classes)}
     return Report(manifest, pictures, recall, checked, skipped, trial)
 
@@ -167,11 +167,10 @@ def _manifest(
     descriptors: tuple[str, ...] = (),
 ) -> Manifest:
     networks, _, _, config, survey = training_set
-    pictures = Counter(example.label for example in taught)
     return Manifest(
         labels=config.labels,
         settings={
-            label: side for label, side in survey.recipe.settings.items() if label in pictures
+            label: side for label, side in survey.recipe.settings.items() if label in config.labels
         },
         setting_votes=1,
         networks=tuple(network.entry for network in networks),

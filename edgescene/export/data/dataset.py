@@ -22,6 +22,7 @@ from edgescene.sources.discovery import (
     is_still,
 )
 from edgescene.util.files import open_file
+from edgescene.util.plural import counted
 
 __all__ = ["Skip", "Source", "announce", "by_file", "read_dataset", "require_two_labels"]
 
@@ -176,11 +177,7 @@ def _inventory(sources: Sequence[Source]) -> str:
         )
         counts.setdefault(source.label, Counter())[kind] += 1
     labels = [
-        f"{label} ({', '.join(_counted(count, kind) for kind, count in sorted(kinds.items()))})"
+        f"{label} ({', '.join(counted(count, kind) for kind, count in sorted(kinds.items()))})"
         for label, kinds in counts.items()
     ]
-    return f"{_counted(len(labels), 'label')}: {', '.join(labels)}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{counted(len(labels), 'label')}: {', '.join(labels)}"

@@ -1,4 +1,4 @@
-"""Cross-validation. Codebooks, scaling, C and calibration are all fitted inside the fold."""
+"""Cross-validation. All is fitted inside the fold, except C and calibration that come `tuned`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,10 +26,6 @@ class Answers(NamedTuple):
     unknown: NDArray[np.bool_]
     folds: Indices
     method: str
-
-    def hits(self, config: SvmConfig) -> NDArray[np.bool_]:
-        """Say for each example whether `classify` would be right, which `unknown` is not."""
-        return self.match(config.classes(self.examples))
 
     def match(self, classes: Indices) -> NDArray[np.bool_]:
         """Say for each example whether `classify` would give this class."""

@@ -1,6 +1,5 @@
 """What each address gives. `?watch=NAME` chooses a watch, and the default is the first."""
 
-import dataclasses
 import threading
 import time
 from collections.abc import Mapping
@@ -89,7 +88,7 @@ class Routes:
     def _state(self, status: Status) -> dict[str, Any]:
         state, mount = status.summary(), status.watch.model.mount
         if mount.region and (reading := status.current()) and reading.frame:
-            state["outline"] = _outline(reading.frame, _whole(status.watch.mount), mount)
+            state["outline"] = _outline(reading.frame, status.watch.mount.without_region(), mount)
         if teacher := self._teachers.get(status.watch):
             state["teaching"] = teacher.summary()
         if status.watch.name:
@@ -114,7 +113,7 @@ def _picture(status: Status, request: Request) -> bytes:
     if request.path == "/view.jpg":
         frame, size = watch.model.mount.apply(reading.frame), watch.model.observer.size
         return encode_jpeg(rendered(frame, reading.prediction.views[-1], size, size))
-    mount = _whole(watch.mount) if "whole" in request.query else watch.mount
+    mount = watch.mount.without_region() if "whole" in request.query else watch.mount
     return encode_jpeg(upright_pixels(mount.apply(reading.frame), _side(request)))
 
 
@@ -127,7 +126,3 @@ def _outline(frame: Frame, shown: Mount, mount: Mount) -> list[list[float]]:
     whole, part = (full_frame_view(each.apply(frame)) for each in (shown, mount))
     corners = transform_points(np.linalg.inv(whole) @ part, CORNERS)
     return [[round(float(x), 4), round(float(y), 4)] for x, y in corners]
-
-
-def _whole(mount: Mount) -> Mount:
-    return dataclasses.replace(mount, region=None)

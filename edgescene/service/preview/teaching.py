@@ -1,6 +1,5 @@
 """The page's requests to teach. Each change is a POST of JSON to /teach, named by its `action`."""
 
-import dataclasses
 from contextlib import suppress
 from typing import Any
 
@@ -79,7 +78,7 @@ def pictures(teacher: Teacher, request: Request) -> Reply:
 
 def picture(teacher: Teacher, watch: Watch, request: Request, longest: int) -> Reply:
     """Give a frame that is held or a picture from the folder: its region, unless `whole`."""
-    whole = dataclasses.replace(watch.mount, region=None)
+    whole = watch.mount.without_region()
     mount = whole if "whole" in request.query else teacher.mount().over(watch.model.manifest.mount)
     if key := request.query.get("frame"):
         frame = read_enough(next(iter(teacher.collector.held.jpegs(key).values())), mount)

@@ -1,6 +1,5 @@
 """What teaching takes from a watch's frames: recordings, unsure frames, and frames to correct."""
 
-import dataclasses
 import threading
 from typing import Any
 
@@ -25,7 +24,7 @@ class Collector:
         self._watch, self._library, mount = watch, library, watch.mount
         # Pictures are kept whole so that the region can change, unless it could not be found again.
         is_final = mount.region and (mount.lens or mount.rotate % 90)
-        self._mount = mount if is_final else dataclasses.replace(mount, region=None)
+        self._mount = mount if is_final else mount.without_region()
         self.held, self._lock = HeldFrames(self._mount), threading.RLock()
         self._recorder: Recorder | None = None
         self._sampler = unsure.UnsureSampler()

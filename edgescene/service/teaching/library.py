@@ -20,6 +20,7 @@ from edgescene.service.teaching.folder import (
     pictures_in,
 )
 from edgescene.util.atomic import cannot_write, make_folder, replacing
+from edgescene.util.plural import counted
 
 _UNDO_STEPS = 20
 _RESCAN = 5.0  # seconds, after which files that were copied in by hand appear
@@ -102,7 +103,7 @@ class Library:
     def recorded(self, recording: Path, count: int) -> None:
         """Note a folder that `record` has filled, so that it can be undone too."""
         with self._lock:
-            text = f"Recorded {_counted(count)} of “{recording.parent.name}”"
+            text = f"Recorded {counted(count, 'picture')} of “{recording.parent.name}”"
             self._changes.append(Change(text, [(self._in_trash() / recording.name, recording)]))
             self._scanned = None
 
@@ -115,14 +116,14 @@ class Library:
                 for it in paths
             ]
             moves = [(source, target) for source, target in moves if source != target]
-            self._do(Change(f"Moved {_counted(len(moves))} to “{label}”", moves))
+            self._do(Change(f"Moved {counted(len(moves), 'picture')} to “{label}”", moves))
 
     def delete(self, names: list[str]) -> None:
         """Move pictures to the trash, which keeps the last few deletions."""
         with self._lock:
             paths, trash = self._paths(names), self._in_trash()
             moves = [(path, trash / path.relative_to(self.folder)) for path in paths]
-            self._do(Change(f"Deleted {_counted(len(moves))}", moves))
+            self._do(Change(f"Deleted {counted(len(moves), 'picture')}", moves))
 
     def rename(self, old: str, typed: str) -> None:
         """Rename a label, or join it to one that has the name."""
@@ -189,7 +190,3 @@ class Library:
     def _sizes(self, label: str) -> Sizes:
         paths = pictures_in(self.folder / label)
         return {path.relative_to(self.folder).as_posix(): path.stat().st_size for path in paths}
-
-
-def _counted(count: int) -> str:
-    return f"{count} picture{'' if count == 1 else 's'}"
