@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from skl2onnx import to_onnx
 from sklearn.exceptions import ConvergenceWarning, SkipTestWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
@@ -17,6 +16,7 @@ from edgescene.export.data.extraction import Example
 from edgescene.export.data.source import Source
 from edgescene.export.onnx_io.builder import OPSET, finished
 from edgescene.export.onnx_io.classifier import svm_graph
+from edgescene.export.onnx_io.converters import skl2onnx
 from edgescene.export.recipe import Recipe
 from edgescene.export.svm import estimator
 from edgescene.export.svm.calibration import Calibration, calibrate
@@ -84,7 +84,7 @@ def test_skl2onnx_converts_a_pipeline(kernel, names):
     rows, y = clusters(60, 8, len(names))
     svm = SquaredHingeSVC(kernel=kernel, calibration=Calibration(4, 1))
     pipeline = make_pipeline(BlockScaler((3, 5), kernel == "hik"), svm).fit(rows, np.take(names, y))
-    graph = finished(to_onnx(pipeline, rows, target_opset=OPSET))
+    graph = finished(skl2onnx.to_onnx(pipeline, rows, target_opset=OPSET))
     labels, probabilities = onnxruntime.InferenceSession(graph).run(None, {"X": rows})
     assert labels.tolist() == pipeline.predict(rows).tolist()
     np.testing.assert_allclose(probabilities, pipeline.predict_proba(rows), atol=1e-5)

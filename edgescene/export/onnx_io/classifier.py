@@ -1,12 +1,10 @@
 """A classifier as an ONNX graph, from the views' features to probabilities and novelty."""
 
 import onnx
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType
 from sklearn.pipeline import Pipeline
 
-import edgescene.export.onnx_io.converters  # noqa: F401
-from edgescene.export.onnx_io.builder import OPSET, Builder, classifier_model, finished, rename
+from edgescene.export.onnx_io.builder import Builder, classifier_model, finished, rename
+from edgescene.export.onnx_io.converters import logits_graph
 from edgescene.export.svm.open_set import NEIGHBOURS, SOFTNESS, Novelty
 from edgescene.export.svm.selection import Classifier
 from edgescene.export.svm.world import builtin_world
@@ -64,11 +62,5 @@ def _novelty_score(add: Builder, embeddings: str, novelty: Novelty) -> str:
 
 def calibrated_logits(svm: Pipeline) -> tuple[onnx.ModelProto, Builder, str]:
     """Return an unfinished graph, its builder, and the logits (1, labels) of one picture."""
-    model = to_onnx(
-        svm,
-        name="svm",
-        initial_types=[("features", FloatTensorType([None, svm.n_features_in_]))],
-        options={id(svm[-1]): {"raw_scores": True, "mean_of_rows": True}},
-        target_opset=OPSET,
-    )
+    model = logits_graph(svm)
     return model, Builder(model.graph, "after_svm"), model.graph.output[1].name

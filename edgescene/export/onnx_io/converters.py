@@ -6,18 +6,35 @@ The SVM's graph gives each row's label and probabilities. It has two options:
 - `mean_of_rows`: the rows are views of one picture, and get one answer from their mean margins.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
 import onnx
-from skl2onnx import update_registered_converter
-from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType
+from sklearn.pipeline import Pipeline
 from sklearn.utils.extmath import row_norms
 
 from edgescene.export.onnx_io.builder import OPSET, Builder, rename
 from edgescene.export.svm.calibration import Calibration
 from edgescene.export.svm.estimator import SquaredHingeSVC
 from edgescene.export.svm.scaler import BlockScaler
+
+# skl2onnx 1.21 imports a module that scikit-learn 1.10 warns is no longer needed.
+with warnings.catch_warnings(action="ignore", category=UserWarning):
+    import skl2onnx
+    from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType
+
+
+def logits_graph(svm: Pipeline) -> onnx.ModelProto:
+    """Convert a scaler and an SVM to a graph from one picture's views to its label and logits."""
+    model: onnx.ModelProto = skl2onnx.to_onnx(
+        svm,
+        name="svm",
+        initial_types=[("features", FloatTensorType([None, svm.n_features_in_]))],
+        options={id(svm[-1]): {"raw_scores": True, "mean_of_rows": True}},
+        target_opset=OPSET,
+    )
+    return model
 
 
 def _scaler_shape(operator: Any) -> None:
@@ -74,8 +91,8 @@ def _hand_over(graph: onnx.GraphProto, results: list[str], operator: Any, contai
         )
 
 
-update_registered_converter(BlockScaler, "EdgesceneScaler", _scaler_shape, _convert_scaler)
-update_registered_converter(
+skl2onnx.update_registered_converter(BlockScaler, "EdgesceneScaler", _scaler_shape, _convert_scaler)
+skl2onnx.update_registered_converter(
     SquaredHingeSVC,
     "EdgesceneSVC",
     _svm_shape,
