@@ -40,7 +40,7 @@ PARTS = {
     "latency": lambda data: pipeline.latency(frame, data),
     "robustness": lambda data: pipeline.robustness(data, arguments.more),
     "features": lambda data: teaching.plain_features(data, arguments.more),
-    "live": live.cpu_share,
+    "live": lambda data: live.cpu_share(data, arguments.more),
     "video": video.timelines,
     "agreement": lambda data: video.real_footage(data, arguments.more),
     "shots": shots.against_pyscenedetect,

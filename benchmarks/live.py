@@ -1,46 +1,61 @@
-"""The CPU time of the live loop at five frames a second, capture aside."""
+"""The live loop at five frames a second: its CPU time, capture aside, and what skipping costs."""
 
-import itertools
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
 import edgescene
 from benchmarks import peer
-from edgescene.device.loop import watch
+from edgescene.core.homography import full_frame_view
 from edgescene.export.data import corruptions
+from edgescene.normalize.resample import rendered
+from export.builtin.cameras import CLIP_FPS, scenes
 
-_FRAMES, _PERIOD = 75, 0.2
+_STILL_FRAMES = 100
 
 
-def cpu_share(data: Path) -> None:
-    """Print the live loop's CPU time against the peer's, on a moving and a still scene."""
-    with av.open(data / "video/dashcam_street.mp4") as clip:
-        frames = itertools.islice(clip.decode(video=0), 0, 6 * _FRAMES, 6)
-        moving = [each.reformat(640, 480, "bgr24").to_ndarray() for each in frames]
-    random = np.random.default_rng(0)
-    still = [corruptions.dim(moving[0], 1, 5, random) for _ in moving]
+def cpu_share(data: Path, more: Path) -> None:
+    """Print the CPU time against the peer's, on the test clips and on a still scene."""
+    clips = {
+        scene.name: [rendered(each, full_frame_view(each), 640, 480) for each in scene.frames()]
+        for scene in scenes(data, more, "test")
+        if scene.is_clip
+    }
+    random, view = np.random.default_rng(0), clips["highway_from_bridge.mp4"][0]
+    still = [corruptions.dim(view, 1, 5, random) for _ in range(_STILL_FRAMES)]
     model, rival = edgescene.load(), peer.Peer(peer.stock_graph())
-    print(f"\nCPU milliseconds a frame{'':6}peer    ours   share")
-    for name, pictures in (("moving", moving), ("still, with sensor noise", still)):
-        planar = [cv2.cvtColor(each, cv2.COLOR_BGR2YUV_I420) for each in pictures]  # as a Pi gives
-        captured = [
-            edgescene.Frame.from_yuv420(each, time=time.monotonic() + number * _PERIOD)
-            for number, each in enumerate(planar)
-        ]
-        ours = watch(model, (each for each in captured))
-        theirs = map(rival.classify, pictures)
-        peers, own = np.mean([[_step(each) for each in (theirs, ours)] for _ in pictures], axis=0)
-        print(f"{name:26}{peers:8.2f}{own:8.2f}{own / peers:8.1%}")
+    print(f"\n{'CPU milliseconds a frame':30}frames    peer   every frame        events  agreement")
+    measured = {name: _measure(model, rival, pictures) for name, pictures in clips.items()}
+    measured["all clips"] = np.vstack([*measured.values()])
+    measured["still, with sensor noise"] = _measure(model, rival, still)
+    for name, rows in measured.items():
+        theirs, every, events, agreement = rows.mean(axis=0)
+        ours = "".join(f"{each:8.2f}{each / theirs:6.1%}" for each in (every, events))
+        print(f"{name:30}{len(rows):6}{theirs:8.2f}{ours}{agreement:11.1%}")
 
 
-def _step(loop: Iterator) -> float:
+def _measure(model: edgescene.Model, rival: peer.Peer, pictures: list[np.ndarray]) -> np.ndarray:
+    """For each frame the three times, and whether both of our trackers give the same label."""
+    planar = (cv2.cvtColor(each, cv2.COLOR_RGB2YUV_I420) for each in pictures)  # as a Pi gives
+    frames = [
+        edgescene.Frame.from_yuv420(each, time=number / CLIP_FPS)
+        for number, each in enumerate(planar)
+    ]
+    loops = [map(rival.classify, [cv2.cvtColor(each, cv2.COLOR_RGB2BGR) for each in pictures])]
+    loops += [map(model.tracker(every_frame=each).feed, frames) for each in (True, False)]
+    rows = []
+    for _ in frames:
+        times, (_, every, events) = zip(*map(_step, loops), strict=True)
+        rows.append([*times, every.label == events.label])
+    return np.array(rows)
+
+
+def _step(loop: Iterator) -> tuple[float, object]:
     """After a sleep, as in real use, so caches are cold."""
-    time.sleep(_PERIOD / 2)
+    time.sleep(1 / CLIP_FPS / 3)
     started = time.process_time()
-    next(loop)
-    return (time.process_time() - started) * 1000
+    result = next(loop)
+    return (time.process_time() - started) * 1000, result

@@ -33,7 +33,8 @@ def pixels(data: Path) -> None:
             "ours": partial(model.classify, file or cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)),
             "peer": lambda: rival.classify(cv2.imread(str(file)) if file else bgr),
         }
-        return [*map(np.median, interleaved(contenders, 20 if len(bgr) < 1000 else 1).values())]
+        rounds = 1 if file and len(bgr) > 1000 else 20
+        return [*map(np.median, interleaved(contenders, rounds).values())]
 
     print(f"\n{'One picture':22}{'ms: ours':>10}{'peer':>9}{'speed':>8}   command")
     with _scratch() as folder:

@@ -1,6 +1,6 @@
 """A frame's planes to the planar RGB floats of one view. edgescene.normalize.resample checks."""
 
-from libc.math cimport sqrt
+from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint8_t
 
 from plane cimport as_plane, plane_t
@@ -133,3 +133,16 @@ def contrast(const float[:, :, ::1] picture):
                 count += 1
         largest = max(largest, squares / count - (total / count) ** 2)
     return sqrt(largest)
+
+
+def gaps(const float[:, :, ::1] first, const float[:, :, ::1] second):
+    """The mean and the largest absolute difference between two pictures of one shape."""
+    cdef Py_ssize_t i, count = first.shape[0] * first.shape[1] * first.shape[2]
+    cdef const float *ours = &first[0, 0, 0]
+    cdef const float *theirs = &second[0, 0, 0]
+    cdef double gap, total = 0, largest = 0
+    for i in range(count):
+        gap = fabs(ours[i] - theirs[i])
+        total += gap
+        largest = max(largest, gap)
+    return total / count, largest

@@ -64,7 +64,14 @@ def _watch(settings: Settings, networks: Networks) -> Watch:
     taught = [settings.teach / TAUGHT_MODEL] if settings.teach else []
     load = partial(networks.load, opener=opener, threads=settings.threads)
     file = ModelFile([*taught, settings.model or BUILTIN], load)
-    return Watch(settings.watch_name, file, settings.fps, settings.min_scene, settings.mount)
+    return Watch(
+        settings.watch_name,
+        file,
+        settings.fps,
+        settings.min_scene,
+        settings.mount,
+        settings.every_frame,
+    )
 
 
 def _sources(watches: dict[Watch, Settings]) -> Iterator[Source]:

@@ -15,9 +15,15 @@ __all__ = ["Reading", "events", "watch"]
 
 
 def watch(
-    model: Model, frames: LiveFeed, min_scene: float = DEFAULT_MIN_SCENE
+    model: Model,
+    frames: LiveFeed,
+    min_scene: float = DEFAULT_MIN_SCENE,
+    *,
+    every_frame: bool = True,
 ) -> Generator[Reading, None, None]:
     """Yield a reading for each frame of a source from `edgescene.sources.live`, and close it.
+
+    `min_scene` and `every_frame` are as in `Model.tracker`.
 
     Raises:
         CameraError: if the source cannot be opened, or is stuck for good.
@@ -25,7 +31,7 @@ def watch(
     with closing(frames):
         if not isinstance(model, Model):
             raise TypeError(f"the first argument must be a model, not {type(model).__name__}")
-        yield from map(model.tracker(min_scene).feed, frames)
+        yield from map(model.tracker(min_scene, every_frame=every_frame).feed, frames)
 
 
 def events(
@@ -50,5 +56,5 @@ def events(
         frames = live.camera(Pace(fps))
     else:
         raise ValueError("video_fps, track and ca need a source")
-    with closing(watch(model, frames, min_scene)) as readings:
+    with closing(watch(model, frames, min_scene, every_frame=every_frame)) as readings:
         yield from (reading for reading in readings if every_frame or reading.changed)

@@ -11,6 +11,7 @@ from edgescene.features import grey
 from edgescene.features.network import Network
 from edgescene.features.orientation import mean_roll, orient
 from edgescene.normalize.methods import normalizer
+from edgescene.sources.loading import DETAIL
 
 if TYPE_CHECKING:
     from edgescene.features.descriptors import Descriptor
@@ -42,6 +43,7 @@ class FeatureExtractor:
     Attributes:
         widths: of each network's and then each descriptor's features. `width` is their sum.
         size: the side in pixels of the largest square that is looked at.
+        detail: the pixels that a picture file must be decoded to, along its shorter side.
         is_one_network: whether the orientation network's features are all that there is.
     """
 
@@ -57,6 +59,8 @@ class FeatureExtractor:
         self.widths = tuple(part.width for parts in (networks, descriptors) for part in parts)
         self.width = sum(self.widths)
         self.size = max((network.size for network in networks), default=grey.SIZE)
+        largest = max(self.size, orientation_network.size, grey.SIZE if descriptors else 0)
+        self.detail = min(largest * 3 // 2, DETAIL)
         self.is_one_network = [*networks, *descriptors] == [orientation_network]
         self._normalize = normalizer(method)
 

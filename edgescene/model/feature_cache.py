@@ -9,7 +9,7 @@ from edgescene.core.frame import Frame
 from edgescene.features.extractor import FrameFeatures
 from edgescene.model.motion_gate import MAX_SKIP, has_moved
 from edgescene.model.prediction import Prediction
-from edgescene.normalize.similarity import thumbnail
+from edgescene.normalize.similarity import difference, thumbnail
 
 if TYPE_CHECKING:
     from edgescene.model.model import Model
@@ -70,7 +70,7 @@ class FeatureCache:
             entry
             for entry in self._entries
             if self._is_fresh(entry, key)
-            and not (self._fixed_view and has_moved(key.thumbnail, entry.key.thumbnail))
+            and not (self._fixed_view and has_moved(difference(key.thumbnail, entry.key.thumbnail)))
         ]
         # Until the large network has answered, an expired entry is better than none.
         for entries in (usable, self._entries):

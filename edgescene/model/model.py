@@ -132,7 +132,8 @@ class Model:
         return np.asarray(features / (np.linalg.norm(features) or 1), np.float32)
 
     def _extract(self, picture: AnyPicture, roll: float | None = None) -> FrameFeatures:
-        return self.observer.extract(self.mount.apply(as_frame(picture, self.mount)), roll)
+        frame = as_frame(picture, self.mount, self.observer.detail)
+        return self.observer.extract(self.mount.apply(frame), roll)
 
     def classify_features(self, frame_features: FrameFeatures) -> Prediction:
         """Classify a frame by its extracted features: the second half of `classify`."""
@@ -263,13 +264,15 @@ class Model:
         label = (*self.labels, UNKNOWN)[index]
         return label, self._setting(label, scores[:-1])
 
-    def tracker(self, min_scene: float = DEFAULT_MIN_SCENE) -> Tracker:
+    def tracker(self, min_scene: float = DEFAULT_MIN_SCENE, *, every_frame: bool = True) -> Tracker:
         """Return a tracker, which does for your own frames what `edgescene run` does for its.
 
         Args:
             min_scene: the shortest scene to report, in seconds.
+            every_frame: give each frame that moves its own prediction and roll. Without it, a sure
+                prediction stands for half a second while the view is alike, which saves CPU.
         """
-        return Tracker(self, min_scene)
+        return Tracker(self, min_scene, every_frame)
 
     def roll_tracker(self) -> RollTracker:
         """Return a tracker of one camera's roll."""

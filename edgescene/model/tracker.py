@@ -13,10 +13,13 @@ from edgescene.model.motion_gate import MotionGate
 from edgescene.model.prediction import UNKNOWN, Prediction, Setting
 from edgescene.sources.live.feed import Offline
 from edgescene.sources.loading import AnyPicture, as_frame
+from edgescene.timeline.sampling import SAFE_LEAD, lead_of
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, Smoother, checked_min_scene
 
 if TYPE_CHECKING:
     from edgescene.model.model import Model
+
+_LONGEST_HOLD = 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,11 @@ class Tracker:
             model lacks its label, the next frame decides.
     """
 
-    def __init__(self, model: "Model", min_scene: float = DEFAULT_MIN_SCENE) -> None:
+    def __init__(
+        self, model: "Model", min_scene: float = DEFAULT_MIN_SCENE, every_frame: bool = True
+    ) -> None:
         self.model, self._min_scene = model, checked_min_scene(min_scene)
+        self._every_frame = every_frame
         self._label: str | None = None
         self._previous: str | None = None
         self._start(model)
@@ -72,8 +78,8 @@ class Tracker:
         Args:
             seconds: when it was taken, on any clock: `time.monotonic()`, or its place in a video.
         """
-        frame = dataclasses.replace(as_frame(picture, self.model.mount), time=seconds)
-        return self._read(frame, datetime.now().astimezone())
+        frame = as_frame(picture, self.model.mount, self.model.observer.detail)
+        return self._read(dataclasses.replace(frame, time=seconds), datetime.now().astimezone())
 
     def feed(self, frame: Frame | Offline) -> Reading:
         """Add whatever a source from `edgescene.sources.live` yields."""
@@ -95,6 +101,7 @@ class Tracker:
         self._gate, self._roll = MotionGate(), model.roll_tracker()
         self._background = BackgroundClassifier(model, self._min_scene) if model.is_large else None
         self._time = -math.inf  # so the first frame has time to wait for a large network
+        self._hold = 0.0
 
     def _read(self, frame: Frame, captured: datetime) -> Reading:
         if (model := self.model) is not self._running:
@@ -111,7 +118,7 @@ class Tracker:
         mounted, background = model.mount.apply(frame), self._background
         # A repeated prediction must not make a blip last.
         may_skip = self._smoother.is_settled and not (background and background.is_busy)
-        if self._gate.passes(mounted, may_skip):
+        if self._gate.passes(mounted, may_skip, self._hold):
             roll = self._roll.expected()
             if background:
                 self._prediction, ready = background.classify(
@@ -119,7 +126,16 @@ class Tracker:
                 )
                 return ready
             self._prediction = model.classify(frame, roll=roll)
+            self._hold = self._hold_for(model, self._prediction)
         return [(frame.time, self._prediction)]
+
+    def _hold_for(self, model: "Model", prediction: Prediction) -> float:
+        """The seconds for which a prediction stands in for frames that move but look alike."""
+        # A change of state looks like any other motion.
+        may_hold = not (self._every_frame or model.manifest.fixed_view)
+        if may_hold and lead_of(prediction.scores()) >= SAFE_LEAD:
+            return min(self._min_scene / 4, _LONGEST_HOLD)
+        return 0
 
     def _reading(self, when: datetime, label: str | None, *details: Any) -> Reading:
         if changed := label != self._label:

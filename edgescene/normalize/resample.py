@@ -17,12 +17,13 @@ _LUMA_SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0
 _LEAST_CONTRAST = 2.5
 
 
-def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
+def resample(frame: Frame, view: Matrix, out: PlanarRgb, row_step: int = 1) -> PlanarRgb:
     """Fill `out`, of shape (3, height, width), with one view of the frame as RGB from 0 to 255.
 
     A view is the 3x3 matrix that takes the unit square to the stored frame, where pixel (x, y)
     covers x to x + 1 and y to y + 1. Shrinking averages over areas, or from 2,400 pixels a side
-    over a grid of samples. Whatever lies outside the frame is black.
+    over a grid of samples. Whatever lies outside the frame is black. With a `row_step`, only one
+    row in so many is read.
 
     >>> frame = Frame.from_rgb(np.uint8([[0, 100, 200, 240]]))
     >>> resample(frame, full_frame_view(frame), np.empty((3, 1, 2), np.float32))[0].round().tolist()
@@ -32,13 +33,16 @@ def resample(frame: Frame, view: Matrix, out: PlanarRgb) -> PlanarRgb:
         raise ValueError(f"out must have shape (3, height, width), not {out.shape}")
     if view.shape != (3, 3):
         raise ValueError(f"a view is a 3x3 matrix, not {view.shape}")
-    view = np.ascontiguousarray(view, np.float64)
+    view, planes = np.array(view, np.float64, order="C"), frame.planes
+    if row_step > 1:
+        planes = tuple(plane[row_step // 2 :: row_step] for plane in planes)
+        view[1] *= len(planes[0]) / frame.height
     if frame.format == "yuv":
-        y, u, v = frame.planes
+        y, u, v = planes
         red, blue = _LUMA_SHARES[frame.coding.standard]
         _resample.resample_yuv(y, u, v, red, blue, frame.coding.full_range, view, frame.lens, out)
     else:
-        _resample.resample_packed(frame.planes[0], frame.format == "bgr", 0, view, frame.lens, out)
+        _resample.resample_packed(planes[0], frame.format == "bgr", 0, view, frame.lens, out)
     if frame.coding.transfer != "sdr":
         tone_map(out, frame.coding)
     return out

@@ -1,10 +1,8 @@
 """Comparing frames by their thumbnails, to find blank, unchanged and duplicate ones."""
 
-import dataclasses
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edgescene.core.arrays import PlanarRgb
 from edgescene.core.frame import Frame
@@ -21,19 +19,18 @@ _MIN_SPOT_DIFFERENCE, _STANDS_OUT = 0.25, 12
 
 
 class Difference(NamedTuple):
-    """The mean and the largest absolute difference from each of some thumbnails, over contrast."""
+    """The mean and the largest absolute difference of two thumbnails, over the first's contrast."""
 
-    mean: NDArray[np.floating]
-    peak: NDArray[np.floating]
+    mean: float
+    peak: float
 
 
 def thumbnail(frame: Frame) -> PlanarRgb:
     """Shrink a frame to (3, 16, 16). Only some rows are read, which is enough at this size."""
-    rows = min(shape(frame, full_frame_view(frame))) if frame.is_reshaped else frame.height
-    if (step := int(rows) // (8 * _SIZE)) > 1:
-        planes = tuple(plane[step // 2 :: step] for plane in frame.planes)
-        frame = dataclasses.replace(frame, planes=planes)
-    return resample(frame, full_frame_view(frame), np.empty((3, _SIZE, _SIZE), np.float32))
+    view = full_frame_view(frame)
+    rows = min(*shape(frame, view), frame.height) if frame.is_reshaped else frame.height
+    small = np.empty((3, _SIZE, _SIZE), np.float32)
+    return resample(frame, view, small, int(rows) // (8 * _SIZE))
 
 
 def is_blank_frame(frame: Frame, small: PlanarRgb) -> bool:
@@ -44,11 +41,17 @@ def is_blank_frame(frame: Frame, small: PlanarRgb) -> bool:
     )
 
 
-def difference(first: PlanarRgb, others: PlanarRgb) -> Difference:
-    """Compare a thumbnail with one or several others."""
-    gaps = np.abs(others.reshape(-1, first.size) - first.reshape(-1))
-    gaps /= _resample.contrast(first) + _NOISE_FLOOR
-    return Difference(gaps.mean(axis=1), gaps.max(axis=1))
+def difference(first: PlanarRgb, second: PlanarRgb) -> Difference:
+    """Compare two thumbnails."""
+    if first.shape != second.shape:
+        raise ValueError(f"pictures of shapes {first.shape} and {second.shape} cannot be compared")
+    mean, peak = _resample.gaps(first, second)
+    contrast = _resample.contrast(first) + _NOISE_FLOOR
+    return Difference(mean / contrast, peak / contrast)
+
+
+def _is_duplicate(mean: float, peak: float) -> bool:
+    return mean < _MIN_DIFFERENCE and peak <= max(_MIN_SPOT_DIFFERENCE, _STANDS_OUT * mean)
 
 
 class Deduplicator:
@@ -61,16 +64,14 @@ class Deduplicator:
     """
 
     def __init__(self) -> None:
-        self._thumbnails = np.empty((0, 3, _SIZE, _SIZE), np.float32)
+        self._thumbnails: list[PlanarRgb] = []
 
     def add(self, frame: Frame) -> Literal["new", "blank", "duplicate"]:
         """Say what kind a frame is, and remember it if it is new."""
         small = thumbnail(frame)
         if is_blank_frame(frame, small):
             return "blank"
-        mean, peak = difference(small, self._thumbnails)
-        has_spot = peak > np.maximum(_MIN_SPOT_DIFFERENCE, _STANDS_OUT * mean)
-        if ((mean < _MIN_DIFFERENCE) & ~has_spot).any():
+        if any(_is_duplicate(*difference(small, each)) for each in reversed(self._thumbnails)):
             return "duplicate"
-        self._thumbnails = np.concatenate([self._thumbnails, small[None]])
+        self._thumbnails.append(small)
         return "new"

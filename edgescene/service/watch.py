@@ -28,12 +28,14 @@ class Watch:
         fps: float,
         min_scene: float,
         mount: Mount = NO_MOUNT,
+        every_frame: bool = False,
     ) -> None:
         self.name, self.file, self.fps, self.mount = name, file, fps, mount
         self.listeners: list[Callable[[Reading], None]] = []
         self.trouble: str | None = None
         self.has_ended = False
-        self._tracker, self._due = file.model.tracker(min_scene), -math.inf
+        self._tracker = file.model.tracker(min_scene, every_frame=every_frame)
+        self._due = -math.inf
 
     @property
     def model(self) -> Model:

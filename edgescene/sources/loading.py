@@ -19,11 +19,11 @@ Encoded = bytes | bytearray | memoryview  # the content of a picture file
 AnyPicture = Pixels | Frame | Image.Image | Encoded | str | os.PathLike[str]
 # Pixels along the shorter side, set by reasoning: a little more than a network takes, and enough
 # for that in a part that is a quarter as wide.
-_FOR_THE_WHOLE, _FOR_A_PART = 300, 1200
+DETAIL, _FOR_A_PART = 300, 1200
 _MOSTLY_BORDER = 0.6  # of the frame's edge; set by eye
 
 
-def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT) -> Frame:
+def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT, detail: int = DETAIL) -> Frame:
     """Convert an array, a Pillow image, or a file or its bytes. `mount` is not applied."""
     if isinstance(picture, Frame):
         return picture
@@ -32,9 +32,9 @@ def as_frame(picture: AnyPicture, mount: Mount = NO_MOUNT) -> Frame:
     if isinstance(picture, Image.Image):
         return frame_of(picture)
     if isinstance(picture, str | os.PathLike):
-        return read_enough(Path(picture), mount)
+        return read_enough(Path(picture), mount, detail)
     if isinstance(picture, Encoded):
-        return read_enough(bytes(picture), mount)
+        return read_enough(bytes(picture), mount, detail)
     raise TypeError(
         "give an array, a Frame, a Pillow image, a path or a file's bytes, not"
         f" {type(picture).__name__}"
@@ -46,15 +46,15 @@ def with_own_pixels(picture: AnyPicture) -> AnyPicture:
     return bytes(picture) if isinstance(picture, Encoded) else copy.deepcopy(picture)
 
 
-def read_enough(file: Path | bytes, mount: Mount) -> Frame:
-    """Read a picture at the scale that classifying needs.
+def read_enough(file: Path | bytes, mount: Mount, detail: int = DETAIL) -> Frame:
+    """Read a picture with at least `detail` pixels along its shorter side, if it has them.
 
-    That is finer for a region, or for a picture within a border, which may be a small part of it.
+    It is read finer for a region, or for a picture within a border, which may be a small part.
     """
     if mount.region or mount.lens:
         frame = _read(file, _FOR_A_PART)
     else:
-        frame = _read(file, _FOR_THE_WHOLE)
+        frame = _read(file, detail)
         border = border_of(frame) if frame.shrunk > 1 else None
         if border and border.share > _MOSTLY_BORDER:
             frame = _read(file, _FOR_A_PART)

@@ -13,7 +13,7 @@ _LONGEST_STEP = 0.25  # seconds; a boundary is then within half of that of its c
 _LONGEST_REACH = 4.0
 # A label that leads by so much probability in two samples holds between them. It was chosen on
 # other runs and walks than the `agreement` benchmark has.
-_SAFE_LEAD = 0.4
+SAFE_LEAD = 0.4
 # Between frames that look this alike, only a leap is a change, and not a classifier that wavers.
 # Both were set by eye.
 _ALIKE, _LEAP = 0.6, 0.7
@@ -109,7 +109,7 @@ def sample_adaptively(
     def is_settled() -> bool:
         gap = end - samples[-1].time
         if last is None:
-            return gap < 0.7 * grid.reach and _leads_by(samples[-1], _SAFE_LEAD)
+            return gap < 0.7 * grid.reach and _leads_by(samples[-1], SAFE_LEAD)
         return gap < grid.reach + 0.01 and _label_holds(samples[-1], last)
 
     if is_settled():
@@ -147,11 +147,17 @@ def _label_holds(first: Sample, second: Sample) -> bool:
         return False
     # Scores seldom move further than unit features do, so a still view needs little lead.
     distance = math.sqrt(max(2 - 2 * _cosine(first, second), 0))
-    return all(_leads_by(each, min(distance, _SAFE_LEAD)) for each in (first, second))
+    return all(_leads_by(each, min(distance, SAFE_LEAD)) for each in (first, second))
 
 
 def _leads_by(sample: Sample, lead: float) -> bool:
-    return sample.is_costly or bool(np.ptp(np.sort(sample.scores)[-2:]) >= lead)
+    return sample.is_costly or lead_of(sample.scores) >= lead
+
+
+def lead_of(scores: NDArray[np.float32]) -> float:
+    """Return by how much the best score exceeds the second best."""
+    second, best = sorted(scores.tolist())[-2:]
+    return float(best - second)
 
 
 def interpolate(samples: Sequence[Sample], moments: Iterable[float]) -> Iterator[Sample]:

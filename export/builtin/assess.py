@@ -91,7 +91,7 @@ def _cameras(model: Model, scenes: list[cameras.Scene]) -> None:
 def _live(model: Model, frames: list[Frame]) -> list[str]:
     step = 1 / cameras.CLIP_FPS
     feed = (dataclasses.replace(frame, time=at * step) for at, frame in enumerate(frames))
-    return [str(reading.label) for reading in watch(model, feed)]
+    return [str(reading.label) for reading in watch(model, feed, every_frame=False)]
 
 
 def _show(name: str, outcomes: Sequence[bool] | np.ndarray) -> None:

@@ -32,6 +32,35 @@ def test_an_unchanged_frame_is_not_classified_again(model):
     assert second.prediction is first.prediction
 
 
+def panning(picture, start, count):
+    """Five frames a second, each six pixels further on."""
+    return [(picture[:, 6 * at :][:, :540], start + at / 5) for at in range(count)]
+
+
+def classified(readings):
+    return len({id(reading.prediction) for reading in readings})
+
+
+def test_every_frame_that_moves_has_its_own_prediction(model):
+    tracker = model.tracker()
+    assert classified([tracker.update(*each) for each in panning(PALACE, 0, 9)]) == 9
+
+
+@pytest.mark.parametrize(("min_scene", "expected"), [(2, 3), (60, 3), (0.5, 9)])
+def test_for_events_a_sure_prediction_stands_a_while(min_scene, expected):
+    tracker = load(labels="pagoda, kitchen").tracker(min_scene, every_frame=False)
+    assert classified([tracker.update(*each) for each in panning(PALACE, 0, 9)]) == expected
+
+
+def test_for_events_another_view_is_classified_at_once():
+    frames = panning(PALACE, 0, 10) + panning(FLOWER, 2, 15)
+    trackers = [load(labels="pagoda, garden").tracker(every_frame=each) for each in (True, False)]
+    own, held = ([tracker.update(*each) for each in frames] for tracker in trackers)
+    assert classified(held) < classified(own) and held[10].prediction is not held[9].prediction
+    assert [each.label for each in held] == [each.label for each in own]
+    assert held[0].label != held[-1].label
+
+
 def test_after_a_loss_the_first_picture_decides(model, palace, flower):
     tracker = model.tracker()
     readings = [tracker.lost(), tracker.update(PALACE, 0), tracker.lost(), tracker.lost()]

@@ -40,6 +40,12 @@ def test_the_true_corners_are_found(kind, seed):
     assert miss(*bent) < (0.08 if kind == "noise" else 0.03)
 
 
+@pytest.mark.parametrize("scale", [3, 4, 7])
+def test_a_huge_picture_has_the_same_outline(scale):
+    huge = cv2.resize(on_border(PALACE), None, fx=scale, fy=scale)
+    assert miss(huge, np.diag([scale, scale, 1]) @ TRUE) < 0.01
+
+
 @pytest.mark.parametrize("level", [0, 128, 255])
 @pytest.mark.parametrize("fault", ["none", "jpeg", "noise"])
 def test_any_plain_border_will_do(level, fault):

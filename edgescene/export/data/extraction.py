@@ -20,6 +20,7 @@ from edgescene.export.data.frames import frames_of_file
 from edgescene.features import grey
 from edgescene.features.extractor import FeatureExtractor, FrameFeatures
 from edgescene.sources.discovery import is_still
+from edgescene.sources.loading import DETAIL
 from edgescene.util import cache
 from edgescene.util.files import sha256_of
 from edgescene.util.parallel import threaded
@@ -196,7 +197,8 @@ class DatasetFeaturizer(NamedTuple):
         self, sources: list[Source], digest: bytes, skip: Skip
     ) -> Iterator[tuple[Source, Frame]]:
         randoms = {source: self._random(digest, 0) for source in sources}
-        for source, frame in frames_of_file(sources, self.mount, skip):
+        detail = DETAIL if self.keeps_greys else self.extractor.detail
+        for source, frame in frames_of_file(sources, self.mount, skip, detail):
             frame = self.mount.apply(frame)
             if self.transform:
                 changed = self.transform.apply(frame, randoms[source])

@@ -13,7 +13,7 @@ from edgescene.export.data.dataset import Skip
 from edgescene.export.data.source import Source
 from edgescene.normalize.similarity import Deduplicator
 from edgescene.sources.discovery import is_still
-from edgescene.sources.loading import read_enough
+from edgescene.sources.loading import DETAIL, read_enough
 from edgescene.sources.video.reader import Video
 
 _RATE = 2.0  # frames a second
@@ -21,20 +21,20 @@ _FEWEST, _MOST = 10, 300  # samples that the rate is fitted to, in a short and a
 _ALWAYS_KEPT = 3  # so that a camera that never moves can still be taught
 
 
-def frames_of(source: Source, mount: Mount = NO_MOUNT) -> Iterator[Frame]:
+def frames_of(source: Source, mount: Mount = NO_MOUNT, detail: int = DETAIL) -> Iterator[Frame]:
     """Yield a picture itself, or a video's samples that are neither blank nor duplicates."""
-    return (frame for _, frame in frames_of_file([source], mount, _raise))
+    return (frame for _, frame in frames_of_file([source], mount, _raise, detail))
 
 
 def frames_of_file(
-    sources: Sequence[Source], mount: Mount, skip: Skip
+    sources: Sequence[Source], mount: Mount, skip: Skip, detail: int = DETAIL
 ) -> Iterator[tuple[Source, Frame]]:
     """Yield what `frames_of` gives for each of one file's sources, in the video's order.
 
     A source whose times lie beyond the video's end goes to `skip`.
     """
     if is_still(sources[0].path):
-        frame = read_enough(sources[0].path, mount)
+        frame = read_enough(sources[0].path, mount, detail)
         yield from ((source, frame) for source in sources)
         return
     with sources[0].open_video() as video:

@@ -55,7 +55,8 @@ def save_checked(
     with threadpool_limits(1):  # as in teaching, so that descriptors round in the same way
         for example in firsts[:: -(-len(firsts) // _READ_AGAIN)]:
             chosen.append(example)
-            answers.append(written.classify(next(frames_of(example.source, mount))))
+            frames = frames_of(example.source, mount, written.observer.detail)
+            answers.append(written.classify(next(frames)))
 
     fitted = classifier.probabilities(chosen), classifier.novelty.logits(chosen)
     for example, answer, probabilities, novelty in zip(chosen, answers, *fitted, strict=True):

@@ -25,6 +25,7 @@ SIZE = 112  # of the close-up
 _MARGIN = 1.12
 _FAINTEST = 3.0  # levels from the border; ringing stays below this once it is averaged
 _ROUGH_PIXELS = 20_000
+_ENOUGH_PIXELS = 600_000  # a frame with four times as many is read on a grid
 
 
 class Silhouette(NamedTuple):
@@ -50,23 +51,22 @@ class Silhouette(NamedTuple):
 
 def silhouette(frame: Frame, border: Border, least_fill: float = 0.0) -> Silhouette | None:
     """Find what stands out from the border, or None if it fills less than `least_fill`."""
-    plane = frame.planes[0]
-    grey = np.asarray(cv2.extractChannel(plane, int(plane.shape[2] > 1)), np.uint8)
+    grey, from_grid = _grey(frame.planes[0])
     view = _rough_view(grey, border, least_fill)
     if view is None:
         return None
-    to_frame = view @ np.diag([1 / SIZE, 1 / SIZE, 1])
+    to_grid = view @ np.diag([1 / SIZE, 1 / SIZE, 1])
     close_up = resample_grey(grey, view, SIZE, round(border.level))
 
-    # Each pixel of the close-up averages so many of the frame's, and a blur may add to those.
-    averaged = max(abs(np.linalg.det(to_frame)), 1)
+    # Each pixel of the close-up averages so many of the grid's, and a blur may add to those.
+    averaged = max(abs(np.linalg.det(to_grid)), 1)
     blur = min(border.noise / math.sqrt(4 * math.pi * averaged) / 0.9, 2)
     if blur > 0.4:
         cv2.GaussianBlur(close_up, (0, 0), blur, close_up)
         averaged *= 4 * math.pi * blur**2
     # The level was judged from a few hundred pixels, so noise leaves it a little uncertain too.
     threshold = max(_FAINTEST, border.noise * (4.5 / math.sqrt(averaged) + 0.15))
-    return traced(to_frame, np.abs(close_up - np.float32(border.level)), threshold)
+    return traced(from_grid @ to_grid, np.abs(close_up - np.float32(border.level)), threshold)
 
 
 def traced(to_frame: Matrix, contrast: NDArray[np.float32], threshold: float) -> Silhouette | None:
@@ -78,6 +78,18 @@ def traced(to_frame: Matrix, contrast: NDArray[np.float32], threshold: float) ->
         return None
     fill = np.count_nonzero(contrast > threshold) / area
     return Silhouette(to_frame, contrast, points, hull, float(fill))
+
+
+def _grey(plane: Pixels) -> tuple[Pixels, Matrix]:
+    """Green or luma, and the matrix from its pixels to the plane's."""
+    height, width, depth = plane.shape
+    channel, step = int(depth > 1), math.isqrt(height * width // _ENOUGH_PIXELS)
+    if not 1 < step < min(height, width):
+        return np.asarray(cv2.extractChannel(plane, channel), np.uint8), np.eye(3)
+    first = step // 2
+    shift = first + (1 - step) / 2  # so that the centres of the pixels agree
+    grid = np.ascontiguousarray(plane[first::step, first::step, channel])
+    return grid, crop_view(shift, shift, shift + step, shift + step)
 
 
 def _rough_view(grey: Pixels, border: Border, least_fill: float) -> Matrix | None:
