@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grid.h"
 #include "plane.h"
 
 #define BAND 8
@@ -141,12 +142,6 @@ static int average_plane(plane_t plane, const double *box, int transpose, float 
     free(lines), free(across.first), free(across.weights), free(down.first), free(down.weights);
     return status;
 }
-
-/* Averaging every pixel of a huge photograph costs several times what the network does. So beyond
- * the size of 4K video, a grid of its pixels stands in for it. */
-#define GRID 480
-#define LEAST_SPACING 5
-#define LEAST_SAMPLES 3 /* along each side of an output pixel */
 
 /* The same, but for a grid of the box's pixels if it has far more than the output needs. */
 static int resize_plane(plane_t plane, const double *box, int transpose, float **outs, int wide,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grid.h"
 #include "lens.h"
 #include "plane.h"
 
@@ -53,13 +54,15 @@ WIDE_VECTORS static void place_corners(float *restrict x, float *restrict y, con
 }
 
 WIDE_VECTORS static void plan_row(footprints_t f, const float *x0, const float *y0, const float *x1,
-                                  const float *y1, float width, float height, int size)
+                                  const float *y1, float width, float height, int size, int few)
 {
 #pragma GCC ivdep
     for (int u = 0; u < size; u++) {
         float x = (x0[u] + x1[u + 1]) / 2, y = (y0[u] + y1[u + 1]) / 2;
         float xu = x0[u + 1] - x0[u], yu = y0[u + 1] - y0[u], xv = x1[u] - x0[u], yv = y1[u] - y0[u];
-        float columns = samples_along(xu, yu), rows = samples_along(xv, yv);
+        int along = samples_along(xu, yu), down = samples_along(xv, yv);
+        int most = smaller(along, down) >= few * LEAST_SPACING ? few : MOST_SAMPLES;
+        float columns = smaller(along, most), rows = smaller(down, most);
         float du = 1 / columns, dv = 1 / rows, back_u = (du - 1) / 2, back_v = (dv - 1) / 2;
         f.columns[u] = columns, f.rows[u] = rows;
         f.x[u] = x + back_u * xu + back_v * xv, f.y[u] = y + back_u * yu + back_v * yv;
@@ -157,13 +160,15 @@ static int warp_plane(plane_t plane, const float *matrix, const lens_t *lens, in
     float *memory = malloc((FOOTPRINT_ARRAYS + 4) * n * sizeof(float)), *m = memory;
     if (!memory) return -1;
     footprints_t f = {m, m + n, m + 2 * n, m + 3 * n, m + 4 * n, m + 5 * n, m + 6 * n, m + 7 * n, m + 8 * n};
+    int few = GRID / larger(size, height); /* samples along a footprint, in a huge photograph */
+    few = few < LEAST_SAMPLES ? MOST_SAMPLES : few;
     float *corners = memory + FOOTPRINT_ARRAYS * n;
     for (int row = 0; row <= height; row++) {
         float *lower = corners + row % 2 * 2 * n, *upper = corners + (row + 1) % 2 * 2 * n;
         place_corners(lower, lower + n, matrix, row, size);
         if (lens) bend(lens, lower, lower + n, size + 1);
         if (!row) continue;
-        plan_row(f, upper, upper + n, lower, lower + n, plane.width, plane.height, size);
+        plan_row(f, upper, upper + n, lower, lower + n, plane.width, plane.height, size, few);
         switch (plane.step) {
         case 1: warp_row(plane, f, blank, outs, (row - 1) * size, size, 1); break;
         case 3: warp_row(plane, f, blank, outs, (row - 1) * size, size, 3); break;

@@ -4,7 +4,7 @@ import pytest
 
 from edgescene import Frame
 from edgescene.core.frame import about_centre
-from edgescene.core.homography import MIRROR, full_frame_view, rolled
+from edgescene.core.homography import MIRROR, full_frame_view, levelled, rolled
 from edgescene.normalize.resample import resample
 from tests.support import PALACE, gap, seen, shrunk
 
@@ -135,6 +135,13 @@ def test_the_result_need_not_be_square(view):
         seen(frame, full_frame_view(frame) @ view, 180), (60, 20), interpolation=cv2.INTER_AREA
     )
     assert gap(oblong.transpose(1, 2, 0), expected) < 1
+
+
+def test_a_huge_picture_is_warped_as_a_small_one_is():
+    huge = Frame.from_rgb(cv2.resize(PALACE, (4000, 3000)))
+    small = Frame.from_rgb(cv2.resize(huge.planes[0], (1000, 750), interpolation=cv2.INTER_AREA))
+    turn = levelled(0.3, 4 / 3)
+    assert gap(*(seen(each, full_frame_view(each) @ turn) for each in (huge, small))) < 2
 
 
 @pytest.mark.parametrize("channels", [1, 3, 4])
