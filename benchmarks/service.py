@@ -13,8 +13,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 import av
@@ -23,6 +25,7 @@ import numpy as np
 
 import edgescene
 from benchmarks.fixed_scenes import Door
+from benchmarks.timing import interleaved, report
 from edgescene.device.recording import encode_picture
 from edgescene.sources.live.demo import PHOTOGRAPH
 
@@ -120,6 +123,10 @@ class _Service:
         with urlopen(Request(self._url + path, body, {"Origin": self._url})) as reply:
             return json.load(reply)
 
+    def get(self, path: str) -> bytes:
+        with urlopen(self._url + path) as reply:
+            return reply.read()
+
     def cpu_seconds(self) -> float:
         ticks = (self._proc / "stat").read_text().split()[13:17]  # with children that have ended
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
@@ -176,6 +183,30 @@ def corrections(folder: Path) -> None:
             print(f"{f'{name}: {kind}':42}{row[0]:8.1f}{row[1]:8.1f}{row[2]:13.0f}{row[3]:18.0f}")
 
 
+def page(folder: Path) -> None:
+    """The page's requests, with few pictures taught and with many."""
+    jpeg, names = _jpeg(_door(0, np.random.default_rng(1))), ("label 0", "label 1")
+    (original := folder / "picture.jpg").write_bytes(jpeg)
+    for count in (20, 5000):
+        for number in range(count):
+            path = folder / f"of {count}/{names[number % 2]}/{number // 100}/{number:05}.jpg"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.hardlink_to(original)
+        with ExitStack() as opened:
+            url = opened.enter_context(_camera(lambda: jpeg))
+            settings = f'source = "{url}"\nteach = "of {count}"\nteach-limit = 5000'
+            service = _Service(folder, settings, opened)
+            first = "label 0/0/00000.jpg"
+            paths = "/state", "/frame.jpg", "/pictures?label=label 0"
+            requests = {
+                path: partial(service.get, quote(path, "/?=&"))
+                for path in (*paths, f"/picture.jpg?size=small&name={first}", "/metrics")
+            }
+            requests["delete"] = partial(service.ask, action="delete", pictures=[first])
+            requests["undo"] = partial(service.ask, action="undo")
+            report(f"The page, with {count} pictures", interleaved(requests, 20), "/state")
+
+
 def eight_cameras(folder: Path) -> None:
     """Each has a source, a taught model and a teach folder of its own, at the default rate."""
     _write_pictures(folder / "few", _door, 2, 20)
@@ -201,7 +232,7 @@ def eight_cameras(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"corrections": corrections, "cameras": eight_cameras}
+    parts = {"corrections": corrections, "page": page, "cameras": eight_cameras}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     for part in parser.parse_args().only:

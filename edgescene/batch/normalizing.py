@@ -121,7 +121,7 @@ class NormalizedWriter:
 
     def _frames(
         self, video: Video, errors: list[IncompleteVideoError], progress: Progress
-    ) -> Iterator[tuple[float, Pixels]]:
+    ) -> Iterator[tuple[float, Frame]]:
         tracker, size = self.model.roll_tracker(), None
         try:
             for frame in video.samples():
@@ -129,7 +129,7 @@ class NormalizedWriter:
                 size = pixels.shape[1], pixels.shape[0]
                 tracker.feed(frame.time, up)
                 progress(video.share_read())
-                yield frame.time, pixels
+                yield frame.time, Frame.from_rgb(pixels)
         except IncompleteVideoError as error:
             errors.append(error)  # what could be read is still written
 

@@ -16,13 +16,12 @@ from edgescene.errors import IncompleteVideoError
 from edgescene.model.prediction import Segment
 from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.sound import Sound
-from edgescene.outputs.video_writer import write_video
+from edgescene.outputs.video_writer import LONGEST_SIDE, write_video
 from edgescene.sources.video.reader import Video
 from edgescene.util.escape import for_file_name, for_terminal
 
 log = logging.getLogger(__name__)
 
-_LONGEST_SIDE = 8192
 _ROUNDING = 1e-3  # seconds, to which a result's times are rounded
 _FONTS = ("NotoSansCJK-Regular.ttc", "DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 Progress = Callable[[float], None]
@@ -42,15 +41,15 @@ def split(
     intervals = _intervals(video, segments, progress)
     interval = next(intervals, None)
 
-    def pictures(start: float, end: float) -> Iterator[tuple[float, Pixels]]:
+    def pictures(start: float, end: float) -> Iterator[tuple[float, Frame]]:
         nonlocal interval
         while interval and interval[0] < end - _ROUNDING:
             shown_at, hidden_at, frame_at = interval
             if hidden_at > start + _ROUNDING:
-                pixels = upright_pixels(mount.apply(frame_at(shown_at)), _LONGEST_SIDE)
-                yield (time := max(shown_at - start, 0)), pixels
+                frame = mount.apply(frame_at(shown_at))
+                yield (time := max(shown_at - start, 0)), frame
                 if hidden_at > end - _ROUNDING and end - start - time > 2 / video.rate:
-                    yield end - start - 1 / video.rate, pixels  # a held frame fills the clip
+                    yield end - start - 1 / video.rate, frame  # a held frame fills the clip
             if hidden_at > end + _ROUNDING:
                 return  # the next clip begins with it
             interval = next(intervals, None)
@@ -66,18 +65,18 @@ def annotate(
 ) -> None:
     """Write a copy with the label of each segment drawn in."""
 
-    def pictures() -> Iterator[tuple[float, Pixels]]:
+    def pictures() -> Iterator[tuple[float, Frame]]:
         starts = np.array([segment.start for segment in segments])
         for shown_at, _, frame_at in _intervals(video, segments, progress):
             frame = frame_at(shown_at)
-            pixels = upright_pixels(mount.apply(frame), _LONGEST_SIDE).copy()
+            pixels = upright_pixels(mount.apply(frame), LONGEST_SIDE).copy()
             segment = segments[starts.searchsorted(frame.time + _ROUNDING) - 1]
             if segment.start - _ROUNDING <= frame.time < segment.end:
                 text = f"{for_terminal(segment.label)} {segment.confidence:.0%}"
                 height, width = pixels.shape[:2]
                 tag = _tag(text, max(min(height, width) // 18, 12))[:height, :width]
                 pixels[: len(tag), : tag.shape[1]] = tag
-            yield frame.time, pixels
+            yield frame.time, Frame.from_rgb(pixels)
 
     with Sound(video) as sound:
         write_video(target, pictures(), video.rate, sound)

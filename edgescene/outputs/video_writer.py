@@ -7,14 +7,20 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
+from av.video.reformatter import Colorspace
 
-from edgescene.core.arrays import Pixels
+from edgescene.core.frame import Frame, YuvCoding
 from edgescene.errors import OutputError
+from edgescene.normalize.resample import upright_pixels
 from edgescene.outputs.sound import SAMPLE_RATE, Sound
 from edgescene.util.atomic import replacing
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _TICK = Fraction(1, 90_000)
+LONGEST_SIDE = 8192
+# The codings that are written: what the stream states, and how FFmpeg converts RGB to each.
+_CODINGS = {YuvCoding("bt601"): (6, Colorspace.ITU601), YuvCoding("bt709"): (1, Colorspace.ITU709)}
 _LONGEST_FRAME = 3600  # seconds; MP4 holds no more than 2**31 ticks
 
 
@@ -26,12 +32,12 @@ def check_video_name(path: Path) -> None:
 
 def write_video(
     path: Path,
-    pictures: Iterator[tuple[float, Pixels]],
+    pictures: Iterator[tuple[float, Frame]],
     rate: float,
     sound: Sound,
     start: float = 0.0,
 ) -> None:
-    """Write H.264 and AAC, from RGB pictures and their times, and `sound` from `start` seconds on.
+    """Write H.264 and AAC, from pictures and their times, and `sound` from `start` seconds on.
 
     All pictures take the first one's size.
     """
@@ -46,14 +52,18 @@ def write_video(
         )
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
-        codec.height, codec.width = (max(side // 2 * 2, 2) for side in first[1].shape[:2])
+        coding = first[1].coding if _is_ready(first[1]) else YuvCoding()
+        sample = _encodable(first[1], coding)
+        codec.height, codec.width = (
+            max(side // 2 * 2, 2) for side in (sample.height, sample.width)
+        )
         codec.pix_fmt, codec.time_base = "yuv420p", _TICK
-        codec.colorspace = 6  # BT.601, which is how FFmpeg converts RGB
+        codec.colorspace = _CODINGS[coding][0]
         track = _SoundTrack(container, sound, start)
 
         last = -1
-        for time, pixels in _without_long_gaps(itertools.chain([first], pictures)):
-            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+        for time, picture in _without_long_gaps(itertools.chain([first], pictures)):
+            frame = _encodable(picture, coding)
             frame.pts = last = max(round(time / _TICK), last + 1)
             frame.time_base = _TICK
             container.mux(stream.encode(frame))
@@ -62,7 +72,23 @@ def write_video(
         track.finish()
 
 
-def _without_long_gaps(pictures: Iterator[tuple[float, Pixels]]) -> Iterator[tuple[float, Pixels]]:
+def _is_ready(frame: Frame) -> bool:
+    """Whether its planes are as the encoder takes them."""
+    is_as_stored = frame.orientation is None and frame.lens is None and frame.pixel_aspect == 1
+    is_420 = frame.planes[-1].shape == (frame.height / 2, frame.width / 2, 1)
+    return is_as_stored and is_420 and frame.coding in _CODINGS
+
+
+def _encodable(frame: Frame, coding: YuvCoding) -> av.VideoFrame:
+    """Going through RGB takes as long as encoding does, and loses some colour."""
+    if _is_ready(frame) and frame.coding == coding:
+        planes = np.concatenate(frame.planes, axis=None).reshape(-1, frame.width)
+        return av.VideoFrame.from_ndarray(planes, "yuv420p")
+    rgb = av.VideoFrame.from_ndarray(upright_pixels(frame, LONGEST_SIDE), "rgb24")
+    return rgb.reformat(format="yuv420p", dst_colorspace=_CODINGS[coding][1])
+
+
+def _without_long_gaps(pictures: Iterator[tuple[float, Frame]]) -> Iterator[tuple[float, Frame]]:
     shown = None
     for picture in pictures:
         while shown and picture[0] - shown[0] > _LONGEST_FRAME:

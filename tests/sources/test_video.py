@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from edgescene import IncompleteVideoError, InputError, load
+from edgescene.outputs import video_writer
+from edgescene.outputs.sound import Sound
 from edgescene.sources.video.reader import Video
 from tests.support import BLACK, gap, seen, shared, shrunk, small, write_video
 from tests.two_places import two_places
@@ -90,6 +92,10 @@ def test_colours_follow_the_files_own_coding(tmp_path, codec, pixel_format, stan
     path = tmp_path / "bars.mkv"
     write_video(path, [(picture, 1, 2)], codec, pixel_format, prepare=tag, colours=colours)
     np.testing.assert_allclose(first_picture(path)[80, 16::32], bars, atol=4)
+    with Video(path) as video, Sound(video) as sound:
+        frames = ((frame.time, frame) for frame in video.samples())
+        video_writer.write_video(tmp_path / "copy.mp4", frames, video.rate, sound)
+    np.testing.assert_allclose(first_picture(tmp_path / "copy.mp4")[80, 16::32], bars, atol=6)
 
 
 @pytest.mark.parametrize(("turns", "mirrored"), list(itertools.product(range(4), (False, True))))
