@@ -196,6 +196,7 @@ def page(folder: Path) -> None:
             url = opened.enter_context(_camera(lambda: jpeg))
             settings = f'source = "{url}"\nteach = "of {count}"\nteach-limit = 5000'
             service = _Service(folder, settings, opened)
+            time.sleep(3)  # a folder that has only just been filled is listed each time
             first = "label 0/0/00000.jpg"
             paths = "/state", "/frame.jpg", "/pictures?label=label 0"
             requests = {

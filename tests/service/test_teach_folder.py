@@ -1,5 +1,7 @@
 """The pictures in a teach folder, and the choice of unsure frames."""
 
+import os
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -10,7 +12,13 @@ import pytest
 from edgescene import EdgesceneError, Frame, InputError, Mount, Reading, SettingsError
 from edgescene.errors import OutputError
 from edgescene.service.teaching import unsure
-from edgescene.service.teaching.folder import UNSURE, label_for, name_by_time, picture_at
+from edgescene.service.teaching.folder import (
+    UNSURE,
+    label_for,
+    name_by_time,
+    picture_at,
+    pictures_in,
+)
 from edgescene.service.teaching.library import Library
 
 DAY = datetime(2027, 1, 5)
@@ -89,6 +97,17 @@ def test_a_correction_replaces_an_earlier_one_and_a_full_folder_says_so(tmp_path
     with pytest.raises(OutputError, match="raise teach-limit"):
         library.correct("right", {last: b"4"})
     assert len(contents(library)) == 3
+
+
+def test_a_folder_that_was_listed_long_ago_shows_each_change(tmp_path):
+    (old := tmp_path / "hall/old").mkdir(parents=True)
+    (old / "1.jpg").write_bytes(b"1")
+    for age, added in ((100, "2.jpg"), (50, "3.jpg")):
+        os.utime(old, (time.time() - age,) * 2)
+        before = dict(pictures_in(tmp_path, "hall"))
+        (old / added).write_bytes(b"22")
+        assert dict(pictures_in(tmp_path, "hall")) == before | {f"hall/old/{added}": 2}
+    assert [*before] == ["hall/old/1.jpg", "hall/old/2.jpg"]
 
 
 def test_unsure_frames_are_varied_spread_over_the_day_and_within_their_room():

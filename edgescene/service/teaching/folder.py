@@ -1,7 +1,9 @@
 """The layout of a teach folder. `export --data` reads it, and passes over what is hidden."""
 
+import functools
 import os
 import re
+import time
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -22,6 +24,8 @@ UNSURE = ".unsure"  # laid out like a label
 OWN = ".edgescene"  # the trash, the model before, and the state
 _BY_TIME = re.compile(rf"/{RECORDING_PREFIX}\d{{8}}/")
 _LONGEST_LABEL = 60  # characters, which always fit in a file name
+_COARSEST_TIME = 2  # seconds: on FAT, two changes so close leave a folder the same time
+_FOLDERS_KEPT = 1024
 
 
 def labels_in(folder: Path) -> list[str]:
@@ -51,15 +55,29 @@ def label_for(folder: Path, typed: str, other_than: str | None = None) -> str:
     return label
 
 
-def pictures_in(folder: Path) -> Iterator[Path]:
-    """Yield the pictures anywhere in a label's folder, in order of name."""
-    for entry in visible_entries(folder) if folder.is_dir() else ():
-        if entry.is_symlink():
-            continue
-        if entry.is_dir():
-            yield from pictures_in(entry)
-        elif has_image_name(entry):
-            yield entry
+def pictures_in(folder: Path, name: str) -> Iterator[tuple[str, int]]:
+    """Yield the name and size of each picture anywhere in the subfolder `name`, in order."""
+    if not (path := folder / name).is_dir():
+        return
+    # Listing thousands takes a Pi a second, so a folder is listed again only if it has changed.
+    status = path.stat()
+    is_settled = abs(time.time() - status.st_mtime) > _COARSEST_TIME
+    listed = _entries if is_settled else _entries.__wrapped__
+    for entry, size in listed(path, status.st_mtime_ns, status.st_ino):
+        if size is None:
+            yield from pictures_in(folder, f"{name}/{entry}")
+        else:
+            yield f"{name}/{entry}", size
+
+
+@functools.lru_cache(_FOLDERS_KEPT)
+def _entries(folder: Path, *_version: int) -> list[tuple[str, int | None]]:
+    """The pictures with their sizes, and the subfolders with none."""
+    return [
+        (entry.name, None if entry.is_dir() else entry.stat().st_size)
+        for entry in visible_entries(folder)
+        if not entry.is_symlink() and (has_image_name(entry) or entry.is_dir())
+    ]
 
 
 def picture_at(folder: Path, name: str) -> Path:

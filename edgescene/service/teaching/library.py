@@ -57,7 +57,8 @@ class Library:
         with self._lock:
             if not self._scanned or time.monotonic() - self._scanned[0] > _RESCAN:
                 make_folder(self.folder / OWN)  # someone may have deleted it all, to start again
-                found = {label: self._sizes(label) for label in (*labels_in(self.folder), UNSURE)}
+                labels = *labels_in(self.folder), UNSURE
+                found = {label: dict(pictures_in(self.folder, label)) for label in labels}
                 self._scanned = time.monotonic(), found
             return self._scanned[1]
 
@@ -186,7 +187,3 @@ class Library:
             while folder not in (self.folder, self._trash):
                 folder.rmdir()
                 folder = folder.parent
-
-    def _sizes(self, label: str) -> Sizes:
-        paths = pictures_in(self.folder / label)
-        return {path.relative_to(self.folder).as_posix(): path.stat().st_size for path in paths}
