@@ -1,7 +1,6 @@
 """What a capable user builds in an afternoon: a stock network with a linear head."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from edgescene.export.recipe import InputNormalization
+from edgescene.features._processor import INT8_PAYS
 from edgescene.features.session import Session
 from edgescene.util import cache
 from edgescene.util.parallel import cores, threaded
@@ -43,30 +43,18 @@ def stock_graph(name: str = MOBILENET) -> bytes:
     return graph
 
 
-def quantized_plainly(graph: bytes, pictures: Iterable[Path]) -> bytes:
-    """ONNX Runtime's own static quantization, as its guide recommends it."""
-    import onnx
-    from onnxruntime import quantization
+def in_8_bits(graph: bytes, pictures: Iterable[Path]) -> bytes:
+    """By our own quantizer, and with 7-bit weights where that is faster, as our network has."""
+    from edgescene.export.quantize.static import quantized
 
-    class Reader(quantization.CalibrationDataReader):
-        feeds = iter([{"blob": blob(cv2.imread(str(path)))} for path in pictures])
-
-        def get_next(self) -> dict | None:
-            return next(self.feeds, None)
-
-    with tempfile.TemporaryDirectory() as folder:
-        quantization.quantize_static(
-            onnx.load_from_string(graph),
-            output := Path(folder, "int8.onnx"),
-            Reader(),
-            per_channel=True,
-            activation_type=quantization.QuantType.QUInt8,
-        )
-        return output.read_bytes()
+    if not (int8 := cache.get(key := cache.key_of("int8 peer", graph[-99_999:], INT8_PAYS))):
+        blobs = [blob(cv2.imread(str(path)))[0] for path in pictures]
+        cache.put(key, int8 := quantized(graph, blobs, reduce_range=not INT8_PAYS))
+    return int8
 
 
 def on_onnx_runtime(graph: bytes) -> Runtime:
-    session = Session(graph)
+    session = Session(graph, reduced_range=True)
     return lambda blob: session(blob)[0][0]
 
 

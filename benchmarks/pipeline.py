@@ -46,6 +46,10 @@ def latency(rgb: np.ndarray, data: Path) -> dict[str, float]:
         times = interleaved({name: contender, "peer": rival}, 400)
         report("Frame to label, 640x480, one thread", times, "peer")
         medians = {name: np.median(each) for name, each in times.items()} | medians
+    ours, int8 = contenders["edgescene"], contenders["peer in int8"]
+    report(
+        "Against int8", interleaved({"edgescene": ours, "peer in int8": int8}, 400), "peer in int8"
+    )
     return medians
 
 
@@ -88,4 +92,4 @@ def robustness(data: Path, more: Path) -> None:
 
 
 def int8_of(graph: bytes, data: Path) -> bytes:
-    return peer.quantized_plainly(graph, places.pictures(data, "train")[::90])
+    return peer.in_8_bits(graph, places.pictures(data, "train")[::90])
