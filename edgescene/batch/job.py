@@ -58,7 +58,8 @@ class Job:
         method = self.normalize or self.archive.manifest.normalize
         parts["plugins"] = plugin_fingerprints(method, self.archive.descriptors)
         digest = hashlib.sha256(repr((__version__, parts)).encode("utf-8", "backslashreplace"))
-        for graph in (self.archive.svm, *(graphs.float32 for graphs in self.archive.networks)):
+        networks = (graphs.chosen(int8=False) for graphs in self.archive.networks)
+        for graph in (self.archive.svm, *networks):
             digest.update(graph)
         return digest.hexdigest()
 

@@ -1,12 +1,14 @@
 """Resuming, whichever runner does the work."""
 
+from dataclasses import replace
+
 import pytest
 
 from edgescene import Guess, Mount, Segment
 from edgescene.batch.job import Job, Outcome
 from edgescene.batch.journal import Journal
 from edgescene.batch.threads import run_in_threads
-from edgescene.model.archive import BUILTIN, read_archive
+from edgescene.model.archive import BUILTIN, Graphs, read_archive
 from edgescene.outputs.results import PictureResult, VideoResult
 from tests.support import eventually
 
@@ -43,6 +45,11 @@ def test_only_the_file_that_failed_is_run_again(job, files, tmp_path):
         assert repr(list(journal.resume(files, run))) == repr([*OUTCOMES.values()])
     assert (asked, journal.reused) == ([["a", "b", "c"], ["b"]], 2)
     assert sorted(tmp_path.iterdir()) == files
+
+
+def test_a_network_that_comes_only_in_8_bits_is_part_of_the_identity(job):
+    archives = [replace(job.archive, networks=(Graphs(b"", graph),)) for graph in (b"a", b"b")]
+    assert len({replace(job, archive=archive).identity() for archive in archives}) == 2
 
 
 def test_a_file_that_ends_behind_a_slow_one_is_reported_at_once(job, files, monkeypatch):
