@@ -8,7 +8,7 @@ from collections import Counter
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from edgescene.cli import bench, classify, doctor, evaluate, export, info, normalize, record, run
 from edgescene.cli.messages import MessageHandler, print_error, wrong_usage
@@ -16,11 +16,31 @@ from edgescene.errors import EdgesceneError, SettingsError
 from edgescene.version import __version__
 
 
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show `--xmp <bool>`, as if a flag took a value."""
+    for option in parameters:
+        if isinstance(option, TyperOption) and option.is_flag:
+            option.metavar = ""
+    return parameters
+
+
+class Commands(TyperGroup):
+    """The program itself."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        """Return its options, with `--help`."""
+        return _with_bare_flags(super().get_params(ctx))
+
+
 class StrictCommand(TyperCommand):
     """Refuses an option that takes one value, if it is repeated or empty.
 
     Click would keep only the last. An empty value is most often a shell variable that is not set.
     """
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        """Return its arguments and options, with `--help`."""
+        return _with_bare_flags(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Check the options, and then parse them as usual."""
@@ -36,7 +56,9 @@ class StrictCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 for command in (
     classify.classify,
     run.run,

@@ -208,3 +208,9 @@ def test_a_lens_file_that_would_be_misread_is_refused(tmp_path, change, cause):
     (tmp_path / "lens.yml").write_text(yaml.dump(NESTED | change))
     with pytest.raises(SettingsError, match=cause):
         Mount(lens=tmp_path / "lens.yml")
+
+
+@pytest.mark.parametrize("command", [[], ["classify"], ["run"]])
+def test_the_help_shows_no_value_for_a_flag(command):
+    shown = CliRunner().invoke(app.app, [*command, "--help"]).output
+    assert "--help" in shown and "bool" not in shown.lower()
