@@ -19,8 +19,6 @@ from edgescene.util.plural import counted
 
 _DATA = Path("places")
 _FPS = 2  # faster, a walk through one corner of the room would fill the count
-_DURATION = 60  # seconds
-_OF_A_STILL_VIEW = 10  # pictures, spread over the duration
 _SOURCE_KEYS = (
     *("camera", "camera_module", "camera_tuning", "camera_controls"),
     *("source", "sample", "source_ca", "video_fps", "track"),
@@ -36,7 +34,7 @@ def record(
     data: Annotated[Path, options.path("FOLDER", "Where each label has its folder.")] = _DATA,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, max=10_000, help="Stop after so many.")
-    ] = 60,
+    ] = recording.DEFAULT_COUNT,
     duration: Annotated[
         float | None,
         typer.Option(
@@ -68,13 +66,13 @@ def record(
     """Collect pictures for `export`: of a place as you move about, or of a fixed camera's view."""
     recording.check_label(label)
     stated = read_settings(settings_file, camera, source, sample, watch)
-    duration = duration or (math.inf if every else _DURATION)
+    duration = duration or (math.inf if every else recording.DEFAULT_DURATION)
     of_the_source = {name: getattr(stated, name) for name in _SOURCE_KEYS}
     settings = Settings(**of_the_source, fps=max(_FPS, 1 / (every or 1)), duration=duration)
     settings = with_options(settings, source_ca=source_ca, video_fps=video_fps, track=track)
     mount = options.mount(rotate, flip, region, lens, stated.mount)
     # Half a frame early, or each gap would be rounded up to the next frame.
-    gaps = [every - 0.5 / settings.fps] * 2 if every else [0, duration / _OF_A_STILL_VIEW]
+    gaps = [every - 0.5 / settings.fps] * 2 if every else [0, duration / recording.OF_A_STILL_VIEW]
     pictures = recording.record(live_frames(settings), data, label, mount, *gaps)
     saved: list[Path] = []
     try:

@@ -20,6 +20,8 @@ from edgescene.sources.images.recorded import with_mount
 from edgescene.sources.live.feed import LiveFeed, Offline
 from edgescene.util.atomic import make_folder, replacing
 
+DEFAULT_COUNT, DEFAULT_DURATION = 60, 60  # pictures and seconds, after which a recording ends
+OF_A_STILL_VIEW = 10  # pictures, spread over the duration
 _LONGEST_SIDE = 1280  # a door of 1% of the frame then has about 100 pixels a side
 _ALWAYS_SAVED = 5  # so that a camera that never moves can be taught
 

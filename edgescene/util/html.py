@@ -6,6 +6,7 @@ import html
 import re
 
 from edgescene.util.escape import for_terminal
+from edgescene.util.plural import counted
 
 
 def render(template: str, **context: object) -> str:
@@ -31,7 +32,7 @@ def render(template: str, **context: object) -> str:
         "data_url": _data_url,
         "label": lambda text: Markup(_isolated(text)),
         "path": lambda text: Markup(_isolated_parts(str(text))),
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": counted,
         "sha256": lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
     }
     return environment.get_template(template).render(context)

@@ -4,7 +4,7 @@
 def counted(count: int, noun: str) -> str:
     """Return the number with its noun.
 
-    >>> counted(1, "picture"), counted(2, "picture")
-    ('1 picture', '2 pictures')
+    >>> counted(1, "picture"), counted(2000, "picture")
+    ('1 picture', '2,000 pictures')
     """
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

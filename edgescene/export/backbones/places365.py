@@ -52,13 +52,16 @@ def checkpoint(name: str) -> Path:
     return _downloaded(NAMES[name]) if name in NAMES else Path(name)
 
 
+def official_name(file: Path) -> str | None:
+    """Return the name of the official file that has the same content, if there is one."""
+    return {digest: name for name, (_, digest) in FILES.items()}.get(sha256_of(file).hex())
+
+
 def origin(file: Path) -> str:
     """Say where a checkpoint comes from, for a manifest."""
-    digest = sha256_of(file).hex()
-    for name, (_, official) in FILES.items():
-        if digest == official:
-            return f"{name}, the official Places-CNN of B. Zhou et al., CC BY"
-    return f"a checkpoint in the format of the Places-CNNs, with SHA-256 {digest}"
+    if name := official_name(file):
+        return f"{name}, the official Places-CNN of B. Zhou et al., CC BY"
+    return f"a checkpoint in the format of the Places-CNNs, with SHA-256 {sha256_of(file).hex()}"
 
 
 def archive(

@@ -11,9 +11,8 @@ from edgescene.core.arrays import Features
 from edgescene.core.frame import Frame
 from edgescene.errors import SettingsError
 from edgescene.export.backbones.from_torch import Standardize, checked, converted
-from edgescene.export.backbones.places365 import FILES
+from edgescene.export.backbones.places365 import official_name
 from edgescene.export.recipe import InputNormalization
-from edgescene.util.files import sha256_of
 
 
 def graph_of(checkpoint: Path, frames: Sequence[Frame]) -> bytes:
@@ -32,7 +31,7 @@ def last_layer(checkpoint: Path) -> tuple[Features, Features]:
 
 def _load(checkpoint: Path) -> models.ResNet:
     # The official files predate torch's zip format, and it has no safe way to read the older one.
-    is_official = sha256_of(checkpoint).hex() in (digest for _, digest in FILES.values())
+    is_official = official_name(checkpoint) is not None
     if not (is_official or zipfile.is_zipfile(checkpoint)):
         raise SettingsError(
             f"{checkpoint}: not an official Places365 checkpoint, nor in torch's zip format, so"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from edgescene.core.frame import Frame
 from edgescene.core.mount import Mount
-from edgescene.device.recording import record
+from edgescene.device.recording import DEFAULT_COUNT, DEFAULT_DURATION, OF_A_STILL_VIEW, record
 from edgescene.errors import EdgesceneError
 from edgescene.service.teaching.library import Library
 from edgescene.sources.live.feed import LiveFeed
 
-_MOST_PICTURES, _LONGEST = 60, 60  # and seconds, as for the command
-_GAPS = 0.4, 6.0  # seconds between pictures, at least and of a view that does not change
+# Seconds between pictures: at least, and of a view that does not change.
+_GAPS = 0.4, DEFAULT_DURATION / OF_A_STILL_VIEW
 
 
 class Recorder:
@@ -22,7 +22,7 @@ class Recorder:
 
     def __init__(self, library: Library, label: str, mount: Mount) -> None:
         self._library, self._label, self._mount = library, label, mount
-        self._count, self._end = 0, time.monotonic() + _LONGEST
+        self._count, self._end = 0, time.monotonic() + DEFAULT_DURATION
         self._failure: str | None = None
         self._waiting: queue.Queue[Frame] = queue.Queue(1)
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -54,7 +54,7 @@ class Recorder:
         }
 
     def _frames(self) -> LiveFeed:
-        while time.monotonic() < self._end and self._count < _MOST_PICTURES:
+        while time.monotonic() < self._end and self._count < DEFAULT_COUNT:
             with suppress(queue.Empty):
                 yield self._waiting.get(timeout=0.1)
 
