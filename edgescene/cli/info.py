@@ -89,7 +89,8 @@ def _camera(manifest: Manifest) -> dict[str, str]:
     }
     rows = {"camera": ", ".join(part for part, applies in parts.items() if applies)}
     if region := mount.region:
-        picture = "picture as mounted" if mount.region_last else "picture"
+        is_turned = mount.rotate or mount.flip or mount.has_lens
+        picture = "picture as mounted" if mount.region_last and is_turned else "picture"
         rows["region"] = f"{region_text(region)} ({region_area(region):.1%} of the {picture})"
     return {name: text for name, text in rows.items() if text}
 

@@ -14,6 +14,7 @@ from edgescene.cli.settings import Settings, live_frames, with_options
 from edgescene.cli.settings_file import WatchName, read_settings
 from edgescene.device import recording
 from edgescene.errors import CameraError
+from edgescene.export.data.label_names import label_key
 from edgescene.util.escape import for_terminal
 from edgescene.util.plural import counted
 
@@ -65,6 +66,7 @@ def record(
 ) -> None:
     """Collect pictures for `export`: of a place as you move about, or of a fixed camera's view."""
     recording.check_label(label)
+    label = _as_spelt_in(data, label)
     stated = read_settings(settings_file, camera, source, sample, watch)
     duration = duration or (math.inf if every else recording.DEFAULT_DURATION)
     of_the_source = {name: getattr(stated, name) for name in _SOURCE_KEYS}
@@ -91,3 +93,9 @@ def record(
     print(f"Saved {counted(len(saved), 'picture')} in {folder}")
     if len(saved) == 1 < count:
         print_error("`export` needs two pictures of a label; record again, or for longer")
+
+
+def _as_spelt_in(data: Path, label: str) -> str:
+    """`export` refuses two folders whose names differ only in case or spacing."""
+    alike = [each.name for each in data.glob("*/") if label_key(each.name) == label_key(label)]
+    return label if label in alike else min(alike, default=label)

@@ -217,3 +217,22 @@ def test_record_takes_the_source_and_the_mount_from_a_settings_file(tmp_path):
     assert "Saved 3 pictures" in cli("record", "shut", *options, "--count", 3)
     sizes = {as_frame(file).planes[0].shape for file in tmp_path.glob("shut/*/*.jpg")}
     assert sizes == {(HEIGHT // 2, WIDTH // 2, 3)}
+
+
+def test_record_adds_to_a_label_that_is_spelt_another_way(tmp_path):
+    (tmp_path / "living_room").mkdir()
+    cli("record", "Living room", "--sample", "--data", tmp_path, "--count", 1)
+    assert [file.parts[-3] for file in tmp_path.glob("*/*/*.jpg")] == ["living_room"]
+
+
+def test_a_region_is_found_on_recordings_that_do_not_state_their_mount(tmp_path):
+    """Release 0.1.0 saved them upright, with no comment, and `run` is given the rotation."""
+    random = np.random.default_rng(0)
+    recordings = {
+        f"{label}/recording-20270101-120000-000000": own
+        for label, own in door_pictures(random).items()
+    }
+    teach(write_pictures(tmp_path, recordings), tmp_path / "door.edgescene", copies=0)
+    model = load(tmp_path / "door.edgescene", mount=Mount(rotate=180))
+    upside_down = [view(state, random)[::-1, ::-1] for state in (0, 1)]
+    assert [model.classify(picture).label for picture in upside_down] == ["closed", "open"]

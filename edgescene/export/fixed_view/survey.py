@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from edgescene.core.mount import NO_MOUNT, KeptMount, Mount
+from edgescene.core.mount import KeptMount, Mount
 from edgescene.core.region import region_area, region_text
 from edgescene.errors import InputError
 from edgescene.export.data.source import Source
@@ -47,9 +47,9 @@ def survey(sources: Sequence[Source], recipe: Recipe) -> Survey:
         if not (samples := registered_samples(taught, recipe.mount)):
             return Survey(recipe, kept if kept.region else None, fixed_view=False)
         if not kept.region and (found := _region(samples)):
-            is_turned = kept != NO_MOUNT.kept()
-            mount = dataclasses.replace(recipe.mount, region=found, region_last=is_turned)
-            kept = dataclasses.replace(kept, region=mount.region, region_last=is_turned)
+            # Last even with no mount, as pictures may have been turned without saying so.
+            mount = dataclasses.replace(recipe.mount, region=found, region_last=True)
+            kept = dataclasses.replace(kept, region=mount.region, region_last=True)
             recipe = dataclasses.replace(recipe, mount=mount)
     if recipe.normalize == "auto":  # the camera never rolls, and a part of a view has no clear up
         recipe = dataclasses.replace(recipe, normalize="none")
