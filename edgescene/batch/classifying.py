@@ -20,6 +20,7 @@ from edgescene.errors import OutputError, SettingsError, needing_extra
 from edgescene.model.archive import read_archive
 from edgescene.model.model import opened_model
 from edgescene.model.prediction import UNKNOWN
+from edgescene.model.vocabulary import name_key
 from edgescene.outputs.formats import format_for, write_results
 from edgescene.outputs.report import Context
 from edgescene.outputs.results import PictureResult, Result, VideoResult
@@ -99,12 +100,13 @@ class Batch:
         self, journal: Journal, progress: StageProgress, stream: TextIO, erase: Callable[[], None]
     ) -> Generator[Result, None, None]:
         """Yield what is to be reported. A file's clips and its error come once that is written."""
-        pictures, rates = 0, set[float | None]()
+        pictures, rates, has_results = 0, set[float | None](), False
         run = partial(self._classify, journal, partial(progress, "Classifying"))
         with closing(journal.resume(self._files, run)) as outcomes:
             for path in self._inputs.found:
                 found, error = next(outcomes) if isinstance(path, Path) else (None, str(path))
                 if kept := found and found.only(self._wanted):
+                    has_results = True
                     if stream.isatty():
                         erase()
                     yield kept._replace(source=self._inputs.named(str(path)))
@@ -133,6 +135,8 @@ class Batch:
         if not (pictures or rates):
             self._has_failures = True
             raise _NothingClassifiedError
+        if not has_results:
+            log.info("nothing has a label that --only names")
 
     def _classify(self, journal: Journal, progress: Progress, files: list[Path]) -> Outcomes:
         threads, scheduler = self._options.threads or cores(), self._options.scheduler
@@ -207,7 +211,10 @@ def _video_outputs(files: list[Path], options: Options, guard: Guard) -> "VideoO
 
 
 def _wanted_labels(only: list[str] | None, known: list[str]) -> set[str]:
-    wanted = {unicodedata.normalize("NFC", label) for label in only or known}
-    for label in wanted - set(known):
-        raise SettingsError(f"the model has no label {label!r}; {nearest(label, known)}")
+    """As for `--labels`, case does not matter, and `_` is the same as a space."""
+    wanted, by_key = set(), {name_key(label): label for label in known}
+    for typed in (unicodedata.normalize("NFC", label) for label in only or known):
+        if not (label := typed if typed in known else by_key.get(name_key(typed))):
+            raise SettingsError(f"the model has no label {typed!r}; {nearest(typed, known)}")
+        wanted.add(label)
     return wanted

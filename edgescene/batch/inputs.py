@@ -1,6 +1,7 @@
 """The paths that a user gives, as files."""
 
 import logging
+import os
 import re
 import shutil
 import sys
@@ -14,6 +15,7 @@ from edgescene.errors import InputError
 from edgescene.sources.discovery import PassedOver, find_media
 
 STANDARD_INPUT = Path("-")
+_URL = re.compile(r"[a-z]{3,}:/")  # a Path has lost the second slash
 _LARGEST_FRAME = 2**24  # bytes
 _JPEG_AFTER_JPEG = re.compile(rb"\xff\xd9\0*\xff\xd8\xff")
 _MPF_OR_XMP = re.compile(rb"\xff\xe2..MPF\0|http://ns.adobe.com/xap/", re.DOTALL)
@@ -73,6 +75,10 @@ def inputs_of(paths: Sequence[Path], sorted_into: Path | None = None) -> Iterato
 
 
 def _found_in(path: Path, sorted_into: Path | None, others: PassedOver) -> list[Path | InputError]:
+    if _URL.match(str(path)) and not os.path.lexists(path):  # not repeated: it may hold a password
+        return [
+            InputError("a URL is no file; download it, or watch it with `edgescene run --source`")
+        ]
     found = find_media(path, others)
     if sorted_into is None or path.resolve() not in sorted_into.resolve().parents:
         return found

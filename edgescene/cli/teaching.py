@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from edgescene.cli import options
+from edgescene.cli.messages import wrong_usage
 
 if TYPE_CHECKING:
     from edgescene.export.recipe import Recipe
@@ -54,6 +55,8 @@ def read_recipe(
     """
     from edgescene.export.recipe import Recipe  # OpenCV is slow to load
 
+    if file and (file.is_dir() or file.suffix.lower() in (".csv", ".tsv", ".json")):
+        wrong_usage(f"{file}: not a recipe; to learn from it, write --data before it")
     recipe, (rotate, flip, region, lens) = Recipe.read(file) if file else Recipe(), mount
     given["mount"] = options.mount(rotate, flip, region, lens, recipe.mount)
     return options.overridden(recipe, features=features and "+".join(features), **given)

@@ -214,3 +214,9 @@ def test_a_lens_file_that_would_be_misread_is_refused(tmp_path, change, cause):
 def test_the_help_shows_no_value_for_a_flag(command):
     shown = CliRunner().invoke(app.app, [*command, "--help"]).output
     assert "--help" in shown and "bool" not in shown.lower()
+
+
+@pytest.mark.parametrize("command", ["export", "evaluate"])
+def test_data_in_the_place_of_a_recipe_is_sent_to_its_option(command, tmp_path):
+    for data in (tmp_path, tmp_path / "tour.csv"):
+        assert "write --data before it" in refusal(command, data)

@@ -90,6 +90,16 @@ def test_an_input_is_never_overwritten(photo, tmp_path, output):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_only_takes_any_case_and_says_when_it_leaves_nothing(photo, taught):
+    result = edgescene("classify", photo, *taught, "--only", "Flower")
+    assert "nothing has a label that --only names" in only_message(result, 0)
+
+
+def test_a_url_is_sent_to_run_without_its_password():
+    message = only_message(edgescene("classify", "rtsp://admin:secret@127.0.0.1/live"))
+    assert "run --source" in message and "secret" not in message
+
+
 def test_a_run_without_results_keeps_the_old_output(tmp_path):
     (tmp_path / "out.csv").write_text(EARLIER_RESULTS)
     assert edgescene("classify", "absent.jpg", "--output", tmp_path / "out.csv").returncode == 1

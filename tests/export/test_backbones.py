@@ -162,3 +162,14 @@ def test_both_built_in_graphs_see_much_the_same():
     ]
     float32, int8 = (features(graph, pictures) for graph in read_archive(BUILTIN).networks[0])
     assert 0 < np.linalg.norm(int8 - float32) < 0.2 * np.linalg.norm(float32)
+
+
+def test_features_are_not_joined_by_commas(tmp_path):
+    with pytest.raises(SettingsError, match=r"join several with \+"):
+        teach(write_dataset(tmp_path / "data", "ab", 2), tmp_path / "model", features="lbp,gist")
+
+
+def test_a_phrase_says_why_it_needs_torch(tmp_path):
+    options = "--labels", "a phrase of my own", "--output", tmp_path / "model"
+    result = edgescene("export", *options, command=without("torch"))
+    assert "`edgescene info --names` lacks" in result.stderr and ".[torch]" in result.stderr

@@ -86,6 +86,8 @@ def _check_name(name: str) -> None:
                 f"{name}: only an .onnx file or a Places365 .pth.tar can give features; save your"
                 " network as ONNX, or install your code as a plug-in"
             )
+        if "," in name:
+            raise SettingsError(f"no features are called {name!r}; join several with +")
         advice = (
             "choose builtin, siglip, dinov2-small, timm/NAME, FILE.onnx or another name in --help"
         )
@@ -138,9 +140,11 @@ def _converted(identity: str, convert: Callable[[], bytes]) -> bytes:
     return saved
 
 
-def with_torch(module: str) -> ModuleType:
+def with_torch(
+    module: str, purpose: str = "a network from a model hub or a checkpoint"
+) -> ModuleType:
     """Import one of this package's modules that need torch, or say how to install it."""
-    with needing_extra("a network from a model hub or a checkpoint", "torch"):
+    with needing_extra(purpose, "torch"):
         return import_module(f"edgescene.export.backbones.{module}")
 
 

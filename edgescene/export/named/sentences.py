@@ -45,7 +45,8 @@ def embedded(sentences: Sequence[str]) -> Features:
     keys = {sentence: cache.key_of("sentence", sentence) for sentence in sentences}
     rows = {sentence: cache.get(key) or b"" for sentence, key in keys.items()}
     if new := [sentence for sentence, row in rows.items() if not row]:
-        for sentence, row in zip(new, with_torch("siglip").embed_sentences(new), strict=True):
+        siglip = with_torch("siglip", "a label that `edgescene info --names` lacks, or SigLIP,")
+        for sentence, row in zip(new, siglip.embed_sentences(new), strict=True):
             rows[sentence] = row.tobytes()
             cache.put(keys[sentence], rows[sentence])
     return np.array([np.frombuffer(rows[sentence], np.float32) for sentence in sentences])

@@ -46,6 +46,8 @@ def _webcam(why_no_module: str) -> int | Path:
     on_pi = board_name().startswith("Raspberry Pi")
     devices = capture_devices(usb_only=on_pi)
     if not devices:
+        if not (on_pi or "picamera2" in sys.modules):
+            raise CameraError("no camera found; plug in a webcam, or give --source or --sample")
         raise CameraError(f"no camera found: there is no webcam, and {why_no_module}")
     if on_pi:
         log.warning("using the USB camera %s, because %s", devices[0], why_no_module)

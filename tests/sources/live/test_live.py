@@ -246,6 +246,11 @@ class TestChoiceOfWebcam:
         with pytest.raises(CameraError, match=r"no camera found.*--system-site-packages"):
             next(autodetect.Camera(live.CameraModule(), 5).feed())
 
+    def test_another_computer_is_not_told_to_install_picamera2(self, board):
+        board("Laptop")
+        with pytest.raises(CameraError, match="plug in a webcam, or give --source"):
+            next(autodetect.Camera(live.CameraModule(), 5).feed())
+
     def test_another_computer_takes_its_first_webcam(self, board, caplog):
         board("Laptop", video10=("usb1", 0), video2=("pci", 0))
         assert next(autodetect.Camera(live.CameraModule(), 5).feed()) == "/dev/video2"
