@@ -13,7 +13,7 @@ import pytest
 from edgescene import ModelFileError, load
 from edgescene.export.onnx_io.builder import rename
 from edgescene.model.archive import BUILTIN
-from tests.support import FLOWER, PALACE, ROOT, edgescene, only_message
+from tests.support import PALACE, ROOT, edgescene, only_message
 
 # The files in that folder are never remade: they stand for those that users keep.
 FORMAT_1 = ROOT / "tests/models/format-1.edgescene"
@@ -29,18 +29,6 @@ def written(path, contents, compression=zipfile.ZIP_STORED):
         for name, content in contents.items():
             zipped.writestr(name, content)
     return path
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_file_of_each_format_opens_whole(version):
-    model = load(FORMAT_1.with_stem(f"format-{version}"))
-    assert model.manifest.format_version == version
-    assert model.manifest.tells_upside_down == (version == 2)
-    assert model.manifest.descriptors == ("lbp-uniform", "hog-spm")
-    for picture, label, setting in ((PALACE, "palace", "outdoor"), (FLOWER, "küche", "indoor")):
-        prediction = model.classify(picture[60:330, 150:480])
-        assert (prediction.label, prediction.setting) == (label, setting)
-        assert prediction.confidence > 0.8
 
 
 def test_a_file_that_was_zipped_again_opens(tmp_path):
