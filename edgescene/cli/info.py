@@ -10,6 +10,7 @@ import typer
 from edgescene.cli import options
 from edgescene.cli.messages import wrong_usage
 from edgescene.core.region import region_area, region_text
+from edgescene.export.fixed_view.wording import found_region_text
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.archive import BUILTIN, Archive, read_archive
 from edgescene.model.manifest import Manifest, NetworkEntry
@@ -89,9 +90,8 @@ def _camera(manifest: Manifest) -> dict[str, str]:
     }
     rows = {"camera": ", ".join(part for part, applies in parts.items() if applies)}
     if region := mount.region:
-        is_turned = mount.rotate or mount.flip or mount.has_lens
-        picture = "picture as mounted" if mount.region_last and is_turned else "picture"
-        rows["region"] = f"{region_text(region)} ({region_area(region):.1%} of the {picture})"
+        text = found_region_text(region, mount) if mount.region_last else region_text(region)
+        rows["region"] = f"{text} ({region_area(region):.1%} of the picture)"
     return {name: text for name, text in rows.items() if text}
 
 

@@ -15,6 +15,7 @@ from edgescene.device.recording import encode_picture, record
 from edgescene.export.data.dataset import Source, read_dataset
 from edgescene.export.data.frames import frames_of
 from edgescene.export.fixed_view.survey import survey
+from edgescene.export.fixed_view.wording import found_region_text
 from edgescene.export.recipe import Recipe
 from edgescene.sources.loading import as_frame
 from tests.fixed_camera import DOOR, HEIGHT, WIDTH, door_pictures, view, write_pictures
@@ -236,3 +237,12 @@ def test_a_region_is_found_on_recordings_that_do_not_state_their_mount(tmp_path)
     model = load(tmp_path / "door.edgescene", mount=Mount(rotate=180))
     upside_down = [view(state, random)[::-1, ::-1] for state in (0, 1)]
     assert [model.classify(picture).label for picture in upside_down] == ["closed", "open"]
+
+
+@pytest.mark.parametrize("mount", [Mount(), Mount(180), Mount(90, "horizontal"), Mount(-90)])
+def test_a_found_region_is_shown_as_the_option_takes_it(mount):
+    found, camera = dataclasses.replace(mount, region=AROUND_THE_DOOR), Frame.from_rgb(PALACE)
+    shown = found_region_text(found.region, mount.kept())
+    given = dataclasses.replace(mount, region=[float(number) for number in shown.split(",")])
+    found = dataclasses.replace(found, region_last=True)
+    assert gap(seen(given.apply(camera)), seen(found.apply(camera))) < 0.5

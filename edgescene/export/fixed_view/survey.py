@@ -8,11 +8,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from edgescene.core.mount import KeptMount, Mount
-from edgescene.core.region import region_area, region_text
+from edgescene.core.region import region_area
 from edgescene.errors import InputError
 from edgescene.export.data.source import Source
 from edgescene.export.fixed_view.region import Box, find_region
 from edgescene.export.fixed_view.samples import Sample, registered_samples
+from edgescene.export.fixed_view.wording import found_region_text
 from edgescene.export.recipe import Recipe
 from edgescene.sources.images.recorded import recorded_mount
 
@@ -46,7 +47,7 @@ def survey(sources: Sequence[Source], recipe: Recipe) -> Survey:
     if not (kept.region and region_area(kept.region) < _SMALL_REGION):
         if not (samples := registered_samples(taught, recipe.mount)):
             return Survey(recipe, kept if kept.region else None, fixed_view=False)
-        if not kept.region and (found := _region(samples)):
+        if not kept.region and (found := _region(samples, kept)):
             # Last even with no mount, as pictures may have been turned without saying so.
             mount = dataclasses.replace(recipe.mount, region=found, region_last=True)
             kept = dataclasses.replace(kept, region=mount.region, region_last=True)
@@ -56,7 +57,7 @@ def survey(sources: Sequence[Source], recipe: Recipe) -> Survey:
     return Survey(recipe, kept, True, found)
 
 
-def _region(samples: list[Sample]) -> Box | None:
+def _region(samples: list[Sample], mount: KeptMount) -> Box | None:
     counts = Counter(sample.label for sample in samples)
     usable = [sample for sample in samples if counts[sample.label] > 1]
     pictures, labels = [each.picture for each in usable], [each.label for each in usable]
@@ -70,11 +71,11 @@ def _region(samples: list[Sample]) -> Box | None:
     log.info(
         "the pictures share one view, so the model looks only where the labels differ: region %s,"
         " %.1f%% of the picture",
-        region_text(found.box),
+        found_region_text(found.box, mount),
         100 * region_area(found.box),
     )
     if found.rivals:
-        others = " and ".join(map(region_text, found.rivals[:3]))
+        others = " and ".join(found_region_text(box, mount) for box in found.rivals[:3])
         log.warning("they differ nearly as much at %s; if the spot is wrong, %s", others, _ADVICE)
     return found.box
 
