@@ -10,7 +10,7 @@ import typer
 from edgescene.cli.settings import ListedSettings, Settings
 from edgescene.errors import SettingsError
 from edgescene.util.config import checked_fields, reading_toml
-from edgescene.util.escape import for_file_name
+from edgescene.util.escape import for_file_name, is_plain
 from edgescene.util.suggest import nearest
 
 WatchName = Annotated[
@@ -99,7 +99,7 @@ def _listed(
         region = {"region": table.pop("region")} if "region" in table else {}
         table["mount"] = mount | own_mount | region
     own, common = _fields(table, folder), common.copy()
-    if not ((name := own.get("name", "")).strip() and name.isprintable()):
+    if not ((name := own.get("name", "")).strip() and is_plain(name)):
         raise ValueError('it needs a name, such as name = "Garage door"')
     for key in own.keys() & _SERVICE_KEYS:
         raise ValueError(f"{key.replace('_', '-')} is for all watches; move it above the first")

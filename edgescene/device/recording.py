@@ -19,6 +19,7 @@ from edgescene.sources.images.encode import encode_jpeg
 from edgescene.sources.images.recorded import with_mount
 from edgescene.sources.live.feed import LiveFeed, Offline
 from edgescene.util.atomic import make_folder, replacing
+from edgescene.util.escape import is_plain
 
 DEFAULT_COUNT, DEFAULT_DURATION = 60, 60  # pictures and seconds, after which a recording ends
 OF_A_STILL_VIEW = 10  # pictures, spread over the duration
@@ -28,7 +29,7 @@ _ALWAYS_SAVED = 5  # so that a camera that never moves can be taught
 
 def check_label(label: str) -> None:
     """Raise `SettingsError` if a label is reserved or cannot name a folder."""
-    if not label.strip() or label[0] == "." or set(label) & set("/\\") or not label.isprintable():
+    if not label.strip() or label[0] == "." or set(label) & set("/\\") or not is_plain(label):
         raise SettingsError(f"{label!r} cannot name a folder; leave out slashes and a leading dot")
     if is_reserved(label):
         raise SettingsError(f"the label {UNKNOWN!r} is reserved; choose another, such as 'other'")

@@ -42,12 +42,14 @@ def read_toml(path: str | os.PathLike[str], schema: type[Schema]) -> Schema:
 @contextmanager
 def reading_toml(path: Path) -> Iterator[dict[str, Any]]:
     """Yield a file's table. A `ValueError` in the block becomes a `SettingsError` for the file."""
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
     try:
-        yield tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
+        yield tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(
-            f"{path}: {error}; text goes in straight quotes, and paths take forward slashes"
-        ) from error
+        advice = "text goes in straight quotes, and paths take forward slashes"
+        if "\N{NO-BREAK SPACE}" in text:
+            advice = f"type its no-break spaces again as ordinary ones; {advice}"
+        raise SettingsError(f"{path}: {error}; {advice}") from error
     except (ValueError, OverflowError, RecursionError) as error:
         raise SettingsError(f"{path}: {error}") from error
 
@@ -77,6 +79,8 @@ def _value(value: Any, kind: Any, key: str, folder: Path) -> Any:
             raise ValueError(
                 f"{key} has a backslash, which TOML reads as an escape; write / for it"
             )
+        if not value:
+            raise ValueError(f"{key} is empty; give it a path, or remove the line")
         return folder / os.path.expanduser(value)  # noqa: PTH111 (pathlib raises for ~nobody)
     if get_origin(kind) is dict or is_dataclass(kind):
         if not isinstance(value, dict):

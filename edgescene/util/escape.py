@@ -11,6 +11,15 @@ def for_terminal(text: str) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def is_plain(text: str) -> bool:
+    r"""Say whether text needs no such escape. `isprintable` refuses joiners and some spaces.
+
+    >>> is_plain("garage\u00a0door"), is_plain("two\nlines")
+    (True, False)
+    """
+    return not _ACTIVE.search(text)
+
+
 def for_spreadsheet(text: str) -> str:
     """Escape a cell so that it is never run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

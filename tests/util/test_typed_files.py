@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from edgescene.cli.settings_file import read_settings
+from edgescene.device.recording import check_label
 from edgescene.errors import EdgesceneError, InputError, SettingsError
 from edgescene.export.data.label_table import read_label_table
 from edgescene.export.data.source import Source
@@ -115,3 +117,19 @@ def test_the_worked_recipes_are_valid():
 def test_a_missing_recipe():
     with pytest.raises(InputError, match="No such file"):
         Recipe.read(Path("nowhere.toml"))
+
+
+@pytest.mark.parametrize("name", ["Garage\u00a0door", "کتاب\u200cخانه", "👨\u200d🔧"])  # noqa: RUF001
+def test_a_name_may_have_joiners_and_any_space(name, tmp_path):
+    (tmp_path / "run.toml").write_text(f'[[watch]]\nname = "{name}"', encoding="utf-8")
+    assert read_settings(tmp_path / "run.toml").name == name
+    check_label(name)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [('teach = ""', "teach is empty"), ("fps =\u00a05", "no-break spaces")]
+)
+def test_a_slip_in_a_settings_file_is_named(content, cause, tmp_path):
+    (tmp_path / "run.toml").write_text(content, encoding="utf-8")
+    with pytest.raises(SettingsError, match=cause):
+        read_settings(tmp_path / "run.toml")
