@@ -15,7 +15,7 @@ def by_label(classes: Indices, probabilities: Scores) -> dict[int, dict[str, Any
     """Score each label that occurs against all others. A label that is alone has no AUC."""
     present, rows = np.unique(classes).tolist(), {}
     columns = precision_recall_fscore_support(
-        classes, probabilities.argmax(axis=1), labels=present, zero_division=0
+        classes, probabilities.argmax(axis=1), labels=present, average=None, zero_division=0
     )
     for label, *values, count in zip(present, *columns, strict=True):
         row = {"pictures": int(count), **dict(zip(NAMES[1:4], map(float, values), strict=True))}
