@@ -45,4 +45,6 @@ def make_folder(path: Path) -> None:
 
 def cannot_write(path: Path, error: OSError) -> OutputError:
     """Return the error to raise for a failed write."""
-    return OutputError(f"cannot write {path}: {error.strerror or error}; choose another place")
+    is_missing = isinstance(error, FileNotFoundError) and not os.path.lexists(path.parent)
+    advice = "make its folder first" if is_missing else "choose another place"
+    return OutputError(f"cannot write {path}: {error.strerror or error}; {advice}")

@@ -120,7 +120,7 @@ def test_a_terminated_run_keeps_the_old_output(photo, tmp_path):
 
 def test_output_that_cannot_be_written(photo, tmp_path):
     result = edgescene("classify", photo, "--output", tmp_path / "absent/out.csv")
-    assert "cannot write" in only_message(result)
+    assert "cannot write" in only_message(result) and "make its folder first" in result.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
