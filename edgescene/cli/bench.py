@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from edgescene.cli import options
-from edgescene.model.model import load
+from edgescene.model.model import inspected_model
 from edgescene.util.escape import for_terminal
 
 
@@ -17,7 +17,7 @@ def bench(
     """Time each stage on this machine, as Markdown to paste into a report."""
     from edgescene.device.bench import machine, stage_times
 
-    model = load(model_file, threads, normalize=normalize)
+    model = inspected_model(model_file, threads, normalize=normalize)
     times = stage_times(model)
     for name, value in machine(model, threads).items():
         print(f"- {name}: {for_terminal(value)}")

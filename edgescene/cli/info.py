@@ -14,7 +14,7 @@ from edgescene.export.fixed_view.wording import found_region_text
 from edgescene.features.session import RUNTIME_VERSION
 from edgescene.model.archive import BUILTIN, Archive, read_archive
 from edgescene.model.manifest import Manifest, NetworkEntry
-from edgescene.model.model import Model, load
+from edgescene.model.model import Model, inspected_model
 from edgescene.model.vocabulary import close_names, name_key
 from edgescene.util.escape import for_terminal
 from edgescene.version import __version__
@@ -38,7 +38,7 @@ def info(
     if names or search is not None:
         _print_names(read_archive(path or BUILTIN), search, format)
         return
-    model = load(path)
+    model = inspected_model(path)
     manifest = model.manifest
     if format == "json":
         print(manifest.to_json())

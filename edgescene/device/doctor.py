@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 from edgescene.core.frame import Frame
 from edgescene.errors import EdgesceneError
-from edgescene.model.model import load
+from edgescene.model.model import inspected_model
 from edgescene.normalize.similarity import is_blank_frame, thumbnail
 from edgescene.sources.live.demo import PHOTOGRAPH
 from edgescene.sources.live.feed import LiveFeed
@@ -90,7 +90,7 @@ def _versions() -> Verdict:
 
 
 def _model(watch: Watched) -> Verdict:
-    model = load(watch.model)
+    model = inspected_model(watch.model)
     model.classify(PHOTOGRAPH)
     precision = "int8" if model.runs_int8 else "float32"
     return True, f"{len(model.labels)} labels, runs in {precision}"

@@ -1,6 +1,5 @@
 """A loaded model: frame in, prediction out."""
 
-import logging
 import math
 import operator
 import os
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from edgescene.core.frame import Frame
 from edgescene.core.mount import NO_MOUNT, Mount
-from edgescene.errors import InputError, ModelFileError
+from edgescene.errors import InputError, ModelFileError, SettingsError
 from edgescene.features._processor import INT8_PAYS
 from edgescene.features.extractor import FrameFeatures
 from edgescene.features.session import RUNTIME_VERSION
@@ -31,8 +30,6 @@ from edgescene.timeline.roll import RollTracker, degrees
 from edgescene.timeline.sampling import Sample
 from edgescene.timeline.smoother import DEFAULT_MIN_SCENE, checked_min_scene
 from edgescene.util.parallel import threaded
-
-log = logging.getLogger(__name__)
 
 AnyPath = str | os.PathLike[str]
 _LARGE = 20 * 10**6  # bytes of weights: more than a MobileNet has, and less than ResNet-18
@@ -301,7 +298,7 @@ def load(
 
     Raises:
         ModelFileError: if the file is missing, damaged or too new.
-        SettingsError: if it does not know one of the labels.
+        SettingsError: if it does not know one of the labels, or lacks its lens.
     """
     if not isinstance(mount, Mount):
         raise TypeError(f"mount must be a Mount, not {type(mount).__name__}")
@@ -309,6 +306,12 @@ def load(
     path = BUILTIN if path is None else Path(path)
     choice = LabelChoice.of(labels, min_confidence)
     return opened_model(read_archive(path), path, threads, normalize, mount, choice)
+
+
+def inspected_model(path: Path | None, threads: int = 1, normalize: str | None = None) -> Model:
+    """Load a model to describe or time it, for which it needs no lens."""
+    path = path or BUILTIN
+    return opened_model(read_archive(path), path, threads, normalize, NO_MOUNT, needs_lens=False)
 
 
 def _checked_threads(threads: int | None) -> int | None:
@@ -324,12 +327,15 @@ def opened_model(
     normalize: str | None,
     mount: Mount,
     choice: LabelChoice = ALL_LABELS,
+    *,
+    needs_lens: bool = True,
 ) -> Model:
     """Make a model of an archive that was read from `path`, which the messages name."""
     if normalize is not None:
         normalizer(normalize)  # a wrong name is the caller's fault, not the file's
-    if archive.manifest.mount and archive.manifest.mount.has_lens and not mount.lens:
-        log.warning("%s: was taught through a lens calibration; give it again, as --lens", path)
+    kept = archive.manifest.mount
+    if needs_lens and kept and kept.has_lens and not mount.lens:  # its region would be elsewhere
+        raise SettingsError(f"{path}: was taught through a lens calibration; give it, as --lens")
     try:
         return Model(archive, threads, normalize, mount, choice=choice)
     except ValueError as error:

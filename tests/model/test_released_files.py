@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 import pytest
 
-from edgescene import Mount, Recipe, load
+from edgescene import Mount, Recipe, SettingsError, load
 from edgescene.cli.settings import Settings
 from edgescene.cli.settings_file import read_settings
 from edgescene.export.recipe import InputNormalization
 from edgescene.model.archive import read_archive, write_archive
 from tests.cameras import calibration
 from tests.fixed_camera import HEIGHT, WIDTH, view
-from tests.support import BLACK, FLOWER, PALACE, ROOT, pattern
+from tests.support import BLACK, FLOWER, PALACE, ROOT, edgescene, pattern
 
 FOLDER = ROOT / "tests/models"
 PICTURES = {
@@ -142,3 +142,10 @@ def test_a_recipe_of_the_first_release():
         settings={"kitchen": "indoor"}, mount=Mount(180, region=(0, 0, 1, 0.8)),
         onnx=InputNormalization(96, (0.5,) * 3, (0.25,) * 3, "bgr"),
     )  # fmt: skip
+
+
+def test_a_model_that_was_taught_through_a_lens_is_only_described_without_it():
+    with pytest.raises(SettingsError, match="--lens"):
+        load(file := FOLDER / "format-2-fixed-view.edgescene")
+    result = edgescene("info", file)
+    assert "needs its --lens" in result.stdout and not result.stderr
