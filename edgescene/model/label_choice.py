@@ -127,9 +127,9 @@ def _columns(labels: Sequence[str], known: list[str], by_name: bool) -> list[int
 def _no_such_label(label: str, labels: Sequence[str], known: list[str], by_name: bool) -> str:
     nearest = ", ".join(map(repr, close_names(label, known)))
     if not by_name:
-        return f"the model has no label {label!r}; its nearest are {nearest}"
+        return f"the model has no label {label!r}; the nearest: {nearest}"
     listed = shlex.quote(", ".join(labels if len(labels) <= 20 else [label]))
     return (
-        f"{label!r} is not a built-in name; the nearest are {nearest}. To use it as it is, make a"
+        f"{label!r} is not a built-in name; the nearest: {nearest}. To use it as it is, make a"
         f" model with: edgescene export --labels {listed} --output named.edgescene"
     )
