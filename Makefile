@@ -2,17 +2,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# The versions that passed the tests together.
-CONSTRAINTS ?= --constraint constraints.txt
-BUILD_INPUTS := constraints.txt pyproject.toml setup.py $(wildcard cython_ext/*.* cython_ext/*/*)
+# The versions that passed the tests together. Each line of these files is for one Python.
+CONSTRAINTS ?= constraints.txt device/constraints.txt
+PINNED = PIP_CONSTRAINT='$(CONSTRAINTS)' PIP_BUILD_CONSTRAINT='$(CONSTRAINTS)'
+BUILD_INPUTS := $(CONSTRAINTS) pyproject.toml setup.py $(wildcard cython_ext/*.* cython_ext/*/*)
 # The pictures for `make model` and `make bench`. docs/model.md gives the layout.
 DATA ?= ../shared/data
 MORE ?= ../more
 
 # Runs an aarch64 Python under emulation, for `make test-arm`.
 ARM_PYTHON ?= ../shared/pi/arm-python
+PI_RELEASES := bookworm trixie
 
-.PHONY: sample install test test-system test-arm test-home-assistant newest lint bench model
+.PHONY: sample install test test-system test-arm test-service test-home-assistant
+.PHONY: newest newest-arm lint bench model
 
 sample: install
 	$(BIN)/edgescene run --sample --duration 10
@@ -25,8 +28,13 @@ test: $(VENV)/has-dev
 test-system: $(VENV)/has-dev $(VENV)/has-torch
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -m system --numprocesses 2 --dist loadfile
 
-test-arm:
-	tests/on-arm.sh $(ARM_PYTHON)
+test-arm: $(PI_RELEASES:%=test-arm-%)
+
+test-arm-%:
+	PIP_CONSTRAINT='$(CONSTRAINTS)' tests/on-arm.sh $(ARM_PYTHON) $*
+
+test-service:
+	for release in $(PI_RELEASES); do tests/on-systemd.sh $$release || exit; done
 
 test-home-assistant: $(VENV)/has-dev .venv/home-assistant/bin/hass
 	$(BIN)/python -m pytest -m system tests/service/test_home_assistant.py
@@ -42,6 +50,14 @@ newest:
 	$(MAKE) test test-system VENV=.venv/newest CONSTRAINTS=
 	.venv/newest/bin/python .ci/constraints.py >.venv/newest/constraints.txt
 	mv .venv/newest/constraints.txt constraints.txt
+
+# The same for the Pi, whose NumPy is the system's.
+newest-arm:
+	PIP_UPGRADE=1 PIP_UPGRADE_STRATEGY=eager $(MAKE) test-arm CONSTRAINTS=
+	mkdir -p build
+	for release in $(PI_RELEASES); do \
+		$(ARM_PYTHON) --release $$release .ci/constraints.py numpy || exit; done >build/constraints.txt
+	mv build/constraints.txt device/constraints.txt
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
@@ -61,5 +77,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/has-%: $(BUILD_INPUTS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(CONSTRAINTS) --editable '.[$*]'
+	$(PINNED) $(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

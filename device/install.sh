@@ -5,6 +5,8 @@
 #
 # With a wheel, nothing is compiled.
 set -eu
+# sudo keeps a stricter one, and then the service could not read its own program.
+umask 022
 
 source_folder=$(cd "$(dirname "$0")/.." && pwd)
 wheel=${1:-}
@@ -45,7 +47,9 @@ else
         cython_ext edgescene "$package")
     find "$package" -name '*.so' -delete
 fi
-"$home/bin/pip" install "${package}[export]" "numpy==$numpy"
+# The tested versions. Newer pips take those for the build from a variable of its own.
+(cd "$source_folder/device" && PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
+    "$home/bin/pip" install "${package}[export]" "numpy==$numpy")
 
 if ! grep -qs '^edgescene:' "$root/etc/passwd"; then
     # Up to 0.1.0 the service had a dynamic user of this name, whose files only root could read.

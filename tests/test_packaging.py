@@ -5,21 +5,46 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import edgescene
 from edgescene.errors import CameraError
 from edgescene.sources.live import picamera
 
-PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+ROOT = Path(__file__).parents[1]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT = PYPROJECT["project"]
 BOOKWORM = {"platform_machine": "aarch64", "python_version": "3.11"}
 
 
-def test_bookworm_keeps_its_numpy_and_gets_no_runtime_that_crashes_a_pi_4():
-    wanted = {
-        each.name: each.specifier
-        for each in map(Requirement, PROJECT["dependencies"])
-        if not each.marker or each.marker.evaluate(BOOKWORM)
+def specifiers(lines, system):
+    return {
+        canonicalize_name(each.name): each.specifier
+        for each in (Requirement(line) for line in lines if not line.startswith("#"))
+        if not each.marker or each.marker.evaluate(system)
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "system", "unpinned"),
+    [
+        ("constraints.txt", {"python_version": "3.14"}, set()),
+        ("device/constraints.txt", BOOKWORM, {"numpy"}),
+        ("device/constraints.txt", BOOKWORM | {"python_version": "3.13"}, {"numpy"}),
+    ],
+)
+def test_all_that_builds_runs_and_trains_has_a_tested_version(file, system, unpinned):
+    needed = PYPROJECT["build-system"]["requires"] + PROJECT["dependencies"]
+    wanted = specifiers(needed + PROJECT["optional-dependencies"]["export"], system)
+    pins = specifiers((ROOT / file).read_text().splitlines(), system)
+    assert wanted.keys() - pins.keys() == unpinned
+    for name in wanted.keys() - unpinned:
+        (pin,) = pins[name]
+        assert pin.version in wanted[name], name
+
+
+def test_bookworm_keeps_its_numpy_and_gets_no_runtime_that_crashes_a_pi_4():
+    wanted = specifiers(PROJECT["dependencies"], BOOKWORM)
     assert "1.24.2" in wanted["numpy"]
     assert "4.12.0.88" not in wanted["opencv-python-headless"]  # the first to need NumPy 2
     assert "1.21.0" not in wanted["onnxruntime"]

@@ -68,7 +68,8 @@ def test_bench_prints_a_markdown_table():
 
 def install(tmp_path, bits, *arguments):
     calls = tmp_path / "bin/calls"
-    pip = f'#!/bin/sh\\necho pip "$@" >> {calls}; ls -- ${{2%[[]*}} >> {calls}; true'
+    notes = 'echo pip "$@"; ls -- ${2%[[]*}; cat $PIP_CONSTRAINT $PIP_BUILD_CONSTRAINT </dev/null'
+    pip = f"#!/bin/sh\\n({notes}) >> {calls}; true"
     python = f"""case "$2" in
         venv) mkdir -p $4/bin; printf %b '{pip}' > $4/bin/pip; chmod +x $4/bin/pip;;
         -c) echo 1.24.2;;
@@ -81,7 +82,11 @@ def install(tmp_path, bits, *arguments):
     )
     environment |= {"DESTDIR": str(tmp_path / "root"), "SUDO_USER": "pi"}
     result = subprocess.run(
-        [ROOT / "device/install.sh", *arguments], env=environment, capture_output=True, text=True
+        [ROOT / "device/install.sh", *arguments],
+        env=environment,
+        capture_output=True,
+        text=True,
+        umask=0o077,
     )
     return result, calls.read_text()
 
@@ -105,6 +110,8 @@ def test_the_install_script_keeps_numpy_and_the_users_settings(tmp_path):
         "systemctl enable",
     ):
         assert step in calls
+    assert calls.count((ROOT / "device/constraints.txt").read_text()) == 2
+    assert (tmp_path / "root/opt/edgescene").stat().st_mode & 0o777 == 0o755
     settings = tmp_path / "root/etc/edgescene/settings.toml"
     assert settings.stat().st_mode & 0o777 == 0o600
     settings.write_text("mine")
