@@ -1,29 +1,54 @@
 #!/bin/bash
-# Installs edgescene for each emulated Raspberry Pi OS, and runs the device's tests on each processor.
+# Builds an aarch64 wheel on an emulated Raspberry Pi OS, installs it as device/install.sh does, and
+# tries it on each processor. Needs Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
 #
-#     tests/on-arm.sh ARM_PYTHON [RELEASE...]
+#     tests/on-arm.sh ARM_PYTHON bookworm|trixie
 set -euo pipefail
 arm_python=$(realpath "$1")
-releases=${*:2}
+release=$2
 project=$(realpath "$(dirname "$0")/..")
+declare -A system_numpy=([bookworm]=1.24.2 [trixie]=2.2.4)
+unset PYTHONDONTWRITEBYTECODE # compiling SciPy at each start takes minutes under emulation
 
-for release in ${releases:-bookworm trixie}; do
-    copy=$(mktemp -d)
-    git -C "$project" ls-files -co --exclude-standard | tar -C "$project" -cT - | tar -C "$copy" -x
-    (
-        cd "$copy"
-        # As in device/install.sh, the system's NumPy must stay.
-        numpy=$([[ $release == bookworm ]] && echo 1.24.2 || echo 2.2.4)
-        "$arm_python" --release "$release" -m pip install --quiet . "numpy==$numpy" pytest scikit-learn
-        rm -r edgescene build
-        for cpu in cortex-a72 cortex-a76; do
-            echo "$release on $cpu"
-            "$arm_python" --release "$release" --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider \
-                tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
-                tests/model/test_model.py tests/sources/live/test_live.py tests/timeline/test_timeline.py \
-                tests/features/test_{descriptors,encoders}.py \
-                -k 'not options_reach'
-        done
-    )
-    rm -r "$copy"
+arm() { "$arm_python" --release "$release" "$@"; }
+step() { echo "$release, after $SECONDS s: $*"; }
+install() { arm -m pip install --quiet --only-binary :all: "$@"; }
+
+copy=$(mktemp -d)
+trap 'rm -r "$copy"' EXIT
+git -C "$project" ls-files -co --exclude-standard | tar -C "$project" -cT - | tar -C "$copy" -x
+cd "$copy"
+
+step "building the wheel"
+install Cython setuptools
+# Cython and gcc are many times slower when emulated, so this machine's do their work.
+python3 -m venv host
+host/bin/pip install --quiet Cython setuptools
+host/bin/python setup.py --version >/dev/null
+headers=$(arm -c 'import sys; print(sys.base_prefix)')/include
+CC="env -u COMPILER_PATH $(command -v aarch64-linux-gnu-gcc) -idirafter $headers" \
+    arm -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir dist .
+rm -r edgescene edgescene.egg-info build
+wheel=(dist/*_aarch64.whl)
+
+step "installing ${wheel[0]}"
+install --force-reinstall --no-deps "${wheel[0]}"
+install "${wheel[0]}[export]" "numpy==${system_numpy[$release]}" pytest
+
+step "running the commands"
+arm -c 'from pathlib import Path; from tests.support import write_dataset
+write_dataset(Path("data"), ["palace", "flower"], 4)'
+arm -m edgescene run --sample --duration 1 --format jsonl | grep outdoor
+arm -m edgescene export --data data --output mine.edgescene
+arm -m edgescene classify data/flower --model mine.edgescene --format jsonl >found.jsonl
+[[ $(grep -cE '^\{[^{]*"label": ?"flower"' found.jsonl) == 4 ]]
+
+for cpu in cortex-a72 cortex-a76; do
+    step "testing on $cpu"
+    arm --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider --durations 12 \
+        tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
+        tests/model/test_model.py tests/sources/live/test_live.py tests/timeline/test_timeline.py \
+        tests/features/test_{descriptors,encoders}.py \
+        -k 'not options_reach'
 done
+step passed
