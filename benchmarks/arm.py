@@ -2,8 +2,8 @@
 
     python -m benchmarks.arm ARM_PYTHON DATA [STEP]
 
-ARM_PYTHON runs an aarch64 Python that has edgescene, and takes `--cpu` and `--count`.
-Labels are compared on one in STEP of the test pictures.
+ARM_PYTHON runs an aarch64 Python that has edgescene, as after `make test-arm`, and takes `--cpu`
+and `--count`. Labels are compared on one in STEP of the test pictures.
 """
 
 import json
@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peer
+from benchmarks.pipeline import int8_of
 from edgescene.model.archive import BUILTIN, read_archive
 from edgescene.model.model import Model
 from export.builtin import places
@@ -71,11 +72,17 @@ def main(arm_python: str, data: Path, step: int = 1) -> None:
         np.array([here.classify(each).top(1)[0].label for each in test]),
         [*test.values()],
     )
-    with tempfile.NamedTemporaryFile(suffix=".onnx") as graph:
-        graph.write(peer.stock_graph())
-        graph.flush()
+    with tempfile.TemporaryDirectory() as folder:
+        kinds = {
+            "peer": Path(folder, "float32.onnx"),
+            "peer in int8": Path(folder, "int8.onnx"),
+            "edgescene in float32": "float32",
+            "edgescene in int8": "int8",
+        }
+        kinds["peer"].write_bytes(stock := peer.stock_graph())
+        kinds["peer in int8"].write_bytes(int8_of(stock, data))
         for cpu, compared in (("cortex-a72", "float32"), ("cortex-a76", "int8")):
-            for name, kind in (("peer", graph.name), ("float32", "float32"), ("int8", "int8")):
+            for name, kind in kinds.items():
                 # Start-up varies by millions of instructions, so it takes ten frames to drown that.
                 each = (instructions(cpu, kind, 11) - instructions(cpu, kind, 1)) / 10
                 print(f"{cpu}, {name}: {each / 1e6:.1f} million instructions a frame", flush=True)
