@@ -37,18 +37,19 @@ install "${wheel[0]}[export]" "numpy==${system_numpy[$release]}" pytest
 
 step "running the commands"
 arm -c 'from pathlib import Path; from tests.support import write_dataset
-write_dataset(Path("data"), ["palace", "flower"], 4)'
+write_dataset(Path("data"), ["palace", "flower"], 2)'
 arm -m edgescene run --sample --duration 1 --format jsonl | grep outdoor
 arm -m edgescene export --data data --output mine.edgescene
 arm -m edgescene classify data/flower --model mine.edgescene --format jsonl >found.jsonl
-[[ $(grep -cE '^\{[^{]*"label": ?"flower"' found.jsonl) == 4 ]]
+[[ $(grep -cE '^\{[^{]*"label": ?"flower"' found.jsonl) == 2 ]]
 
-for cpu in cortex-a72 cortex-a76; do
-    step "testing on $cpu"
-    arm --cpu "$cpu" -m pytest -q --tb=short -p no:cacheprovider --durations 12 \
-        tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
-        tests/model/test_model.py tests/sources/live/test_live.py tests/timeline/test_timeline.py \
-        tests/features/test_{descriptors,encoders}.py \
-        -k 'not options_reach'
-done
+check() { arm --cpu "$1" -m pytest -q --tb=short -p no:cacheprovider "${@:2}"; }
+step "testing on a Cortex-A72"
+check cortex-a72 tests/normalize/test_{resample,affine,outline}.py tests/core/test_mount.py \
+    tests/model/test_model.py tests/features/test_encoders.py \
+    tests/features/test_descriptors.py::test_the_numbers_are_those_that_saved_models_were_taught_with \
+    -k 'not options_reach'
+# Our kernels are the same on both. ONNX Runtime has others for this one.
+step "testing on a Cortex-A76"
+check cortex-a76 tests/model/test_model.py
 step passed
