@@ -25,8 +25,8 @@ install Cython setuptools
 python3 -m venv host
 host/bin/pip install --quiet Cython setuptools
 host/bin/python setup.py --version >/dev/null
-headers=$(arm -c 'import sys; print(sys.base_prefix)')/include
-CC="env -u COMPILER_PATH $(command -v aarch64-linux-gnu-gcc) -idirafter $headers" \
+headers=$(arm -c 'import sysconfig; print(sysconfig.get_path("include"))')
+CC="env -u COMPILER_PATH $(command -v aarch64-linux-gnu-gcc) -I $headers -idirafter $headers/.." \
     arm -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir dist .
 rm -r edgescene edgescene.egg-info build
 wheel=(dist/*_aarch64.whl)
