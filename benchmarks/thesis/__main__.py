@@ -18,7 +18,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=Path, metavar="FOLDER")
     counts = {"type": int, "choices": range(FOLDS + 1), "default": FOLDS}
     parser.add_argument("--folds", help="to measure of chapter 3", **counts)
-    parser.add_argument("--distorted-folds", help="to measure of chapter 6", **counts)
+    parser.add_argument("--distorted-folds", help="to measure under distortion", **counts)
     parser.add_argument("--features", nargs="+", metavar="NAME", help="measure only these")
     parser.add_argument("--jobs", type=int, default=cores(), help="each may take 6 GB")
     parser.add_argument("--results", type=Path, default=Path("work/thesis.jsonl"))

@@ -6,11 +6,11 @@ from string import Template
 import numpy as np
 
 from benchmarks.thesis import plots, published
-from benchmarks.thesis.plan import NOISES, Question, Training, best_kernel
+from benchmarks.thesis.plan import HEADLINES, NOISES, Question, Training, best_kernel
 from benchmarks.thesis.results import Results
 from edgescene.export.svm.folds import FOLDS
 
-_TITLES = {"scene15": "15-scene", "scene8": "8-scene", "indoor67": "Indoor-67", "sun397": "SUN397"}
+TITLES = {"scene15": "15-scene", "scene8": "8-scene", "indoor67": "Indoor-67", "sun397": "SUN397"}
 _TIME = Question("milliseconds")
 
 
@@ -60,7 +60,7 @@ def write(path: Path, results: Results) -> None:
         others=_other_datasets(figures),
         separability=_separability(figures),
         noise=_noise(figures),
-        distorted="\n\n".join(_distorted(figures, *item) for item in published.DISTORTED.items()),
+        distorted=_distorted(figures),
     )
     path.write_text(text, "utf-8")
 
@@ -72,7 +72,7 @@ def _kernels(figures: Figures) -> str:
             cell = _beside(figures.accuracy("scene15", name, Question(kernel)), theirs)
             cells.append(f"**{cell}**" if cell and kernel == best_kernel(name) else cell)
         cells.append(figures.single("scene15", name, _TIME, 1))
-    return _table([*published.KERNELS, "ms a picture"], rows)
+    return _by_name([*published.KERNELS, "ms a picture"], rows)
 
 
 def _chapter_6(figures: Figures) -> str:
@@ -84,7 +84,7 @@ def _chapter_6(figures: Figures) -> str:
         for name, theirs in published.CHAPTER_6.items()
         if name not in published.CHAPTER_3
     }
-    return _table(["linear", "ms a picture"], rows)
+    return _by_name(["linear", "ms a picture"], rows)
 
 
 def _other_datasets(figures: Figures) -> str:
@@ -96,7 +96,7 @@ def _other_datasets(figures: Figures) -> str:
         ]
         for name, row in published.CHAPTER_3.items()
     }
-    return _table([_TITLES[dataset] for dataset in datasets], rows)
+    return _by_name([TITLES[dataset] for dataset in datasets], rows)
 
 
 def _separability(figures: Figures) -> str:
@@ -107,7 +107,7 @@ def _separability(figures: Figures) -> str:
         ]
         for name, row in published.CHAPTER_3.items()
     }
-    return _table(list(_TITLES.values()), rows)
+    return _by_name(list(TITLES.values()), rows)
 
 
 def _noise(figures: Figures) -> str:
@@ -116,35 +116,40 @@ def _noise(figures: Figures) -> str:
         name: [figures.single("scene15", name, question, 3) for question in questions]
         for name in published.UNDER_NOISE
     }
-    return _table([f"Deviation {noise}" for noise in NOISES], rows)
+    return _by_name([f"Deviation {noise}" for noise in NOISES], rows)
 
 
-def _distorted(figures: Figures, setting: tuple, theirs: dict[str, tuple[float, float]]) -> str:
-    table, dataset, distortion, method = setting
+def _distorted(figures: Figures) -> str:
     rows = {}
-    for name, (without, normalized) in theirs.items():
-        plain, same, auto = (
-            figures.accuracy(dataset, name, Question(best_kernel(name), distortion, used), taught)
-            for taught, used in (("none", "none"), (method, method), ("none", "auto"))
-        )
-        rows[name] = [_beside(plain, without), _beside(same, normalized), auto]
-    pictures = f"`--distort {distortion}`" if distortion else "undistorted"
-    title = f"### {_TITLES[dataset]}, {pictures} (Table {table})"
-    return f"{title}\n\n{_table(['`none`', f'`{method}`', '`auto`'], rows)}"
+    for _, dataset, distortion, method in published.DISTORTED:
+        title = f"{TITLES[dataset]}, {f'`{distortion}`' if distortion else 'undistorted'}"
+        ways = ("none", "none"), (method, method), ("none", "auto")
+        for name in HEADLINES:
+            rows[f"{title}: `{name}`"] = [
+                figures.accuracy(
+                    dataset, name, Question(best_kernel(name), distortion, used), taught
+                )
+                for taught, used in ways
+            ]
+    return table(["`none`", "The thesis's method", "`auto`"], rows)
 
 
 def _beside(ours: str, theirs: float | None, digits: int = 1) -> str:
     return f"{ours} ({theirs:.{digits}f})" if ours and theirs is not None else ours
 
 
-def _table(columns: list[str], rows: dict[str, list[str]]) -> str:
-    """Rows and columns in which nothing was measured are left out."""
+def _by_name(columns: list[str], rows: dict[str, list[str]]) -> str:
+    return table(columns, {f"`{name}`": row for name, row in rows.items()})
+
+
+def table(columns: list[str], rows: dict[str, list[str]]) -> str:
+    """Return Markdown, less the rows and columns in which nothing was measured."""
     kept = [index for index in range(len(columns)) if any(row[index] for row in rows.values())]
     if not kept:
         return "Nothing has been measured for this table."
     lines = [f"| | {' | '.join(columns[index] for index in kept)} |", "|---|" + "--:|" * len(kept)]
     lines += [
-        f"| `{name}` | {' | '.join(row[index] for index in kept)} |"
+        f"| {name} | {' | '.join(row[index] for index in kept)} |"
         for name, row in rows.items()
         if any(row)
     ]

@@ -8,6 +8,9 @@ from edgescene.export.recipe import Recipe
 
 NOISES = (0.05, 0.1, 0.2)  # deviations, of full scale
 
+# Of each table of chapter 6, these rows are also measured with nothing distorted taught.
+HEADLINES = ("gist", "sift-scspm", "builtin")
+
 
 class Training(NamedTuple):
     """What one classifier is trained on."""
@@ -60,8 +63,8 @@ def _undistorted(folds: int) -> Iterator[tuple[Training, Question]]:
 
 def _distorted(folds: int) -> Iterator[tuple[Training, Question]]:
     for fold in range(folds):
-        for (_, dataset, distortion, method), names in published.DISTORTED.items():
-            for name in names:
+        for _, dataset, distortion, method in published.DISTORTED:
+            for name in HEADLINES:
                 for taught, seen in (("none", "none"), (method, method), ("none", "auto")):
                     question = Question(best_kernel(name), distortion, seen)
                     yield Training(dataset, name, taught, fold), question

@@ -36,7 +36,7 @@ class Trial:
         self._recipe, self._method = Recipe(features=training.features), training.normalize
         sources = datasets.sources_of(training.dataset, folder)
         # The built-in network's features tell copies of a picture, so all get the same folds.
-        plain = _described(_featurizer("builtin", "none", None), sources)
+        plain = described(featurizer_for("builtin", "none", None), sources)
         self._embeddings = {each.source: each.features[0] for each in plain}
         self._train, self._held_out = (
             [each.source for each in pick(plain, part)]
@@ -75,31 +75,22 @@ class Trial:
     def _encoded(self) -> list[Example]:
         taught = self._taught
         if sum(self._encoding.config.widths) > _TOO_WIDE_FOR_EVERY_VIEW:
-            views = [[at % len(each.features)] for at, each in enumerate(taught)]
-            taught = [
-                each._replace(
-                    extracted=each.extracted._replace(features=each.features[view]),
-                    greys=each.greys[view],
-                )
-                for each, view in zip(taught, views, strict=True)
-            ]
+            taught = with_one_view(taught)
         return self._encoding.apply(taught, 1)
 
     def _examples(self, sources: list[Source], method: str, kind: str | float | None) -> list:
         """Pictures are looked at once for all descriptors, which then work on the grey squares."""
-        kept = slice(None if self._network else 0)
+        transform = _noise(kind) if isinstance(kind, float) else distortion(kind)
+        found = described(featurizer_for(self._network or "builtin", method, transform), sources)
         return [
             each._replace(
-                extracted=each.extracted._replace(
-                    features=each.features[:, kept], embeddings=self._embeddings[each.source][None]
-                ),
-                copies=each.copies[:, kept],
+                extracted=each.extracted._replace(embeddings=self._embeddings[each.source][None])
             )
-            for each in _described(_featurizer(self._network or "builtin", method, kind), sources)
+            for each in (found if self._network else map(without_features, found))
         ]
 
     def _milliseconds(self) -> float:
-        plain, times = _featurizer(self._network or "builtin", "none", None), []
+        plain, times = featurizer_for(self._network or "builtin", "none", None), []
         networks = plain.extractor.networks if self._network else []
         extractor = FeatureExtractor(
             networks, plain.extractor.orientation_network, "none", self._encoding.descriptors
@@ -111,10 +102,27 @@ class Trial:
         return float(np.median(times) * 1000)
 
 
-def _featurizer(network: str, method: str, kind: str | float | None) -> DatasetFeaturizer:
+def with_one_view(examples: list[Example]) -> list[Example]:
+    """Keep the first view of the first example, the second of the second, and so on in turn."""
+    views = [[at % len(each.features)] for at, each in enumerate(examples)]
+    return [
+        each._replace(
+            extracted=each.extracted._replace(features=each.features[view]), greys=each.greys[view]
+        )
+        for each, view in zip(examples, views, strict=True)
+    ]
+
+
+def without_features(example: Example) -> Example:
+    """Drop the network's features, so that only those of descriptors will be left."""
+    extracted = example.extracted._replace(features=example.features[:, :0])
+    return example._replace(extracted=extracted, copies=example.copies[:, :0])
+
+
+def featurizer_for(network: str, method: str, transform: Transform | None) -> DatasetFeaturizer:
+    """Return a featurizer that keeps the grey squares, for descriptors to work on later."""
     recipe = Recipe(features=network, normalize=method, copies=0)
     featurizer = featurizer_of(networks_for(recipe, [], lambda *_: None), recipe)
-    transform = _noise(kind) if isinstance(kind, float) else distortion(kind)
     return DatasetFeaturizer(
         featurizer.extractor, featurizer.identity, transform=transform, keeps_greys=True
     )
@@ -128,5 +136,6 @@ def _noise(deviation: float) -> Transform:
     return Transform(f"noise of {deviation}", apply)
 
 
-def _described(featurizer: DatasetFeaturizer, sources: list[Source]) -> list[Example]:
+def described(featurizer: DatasetFeaturizer, sources: list[Source]) -> list[Example]:
+    """Return the examples of these sources, on one thread."""
     return featurizer.examples(sources, 1, Skipped(), lambda *_: None)
