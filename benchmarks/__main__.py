@@ -47,6 +47,7 @@ PARTS = {
     "shots": shots.against_pyscenedetect,
     "cores": video.two_cores,
     "pixels": sizes.pixels,
+    "grid": sizes.grid_accuracy,
     "files": sizes.files,
     "durations": sizes.durations,
     "labels": sizes.labels,

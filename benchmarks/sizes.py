@@ -16,6 +16,9 @@ import edgescene
 from benchmarks import footage, peer
 from benchmarks.commands import cost
 from benchmarks.timing import interleaved
+from export.builtin import places
+from export.builtin.assess import best_of
+from export.builtin.labels import Labels
 
 _SIDES = ((64, 64), (640, 480), (4000, 3000), (8160, 6120))
 _A_LABEL = 10  # pictures
@@ -45,6 +48,22 @@ def pixels(data: Path) -> None:
                 title = f"{width}x{height} {file.suffix if file else 'array'}"
                 command = cost("classify", file) if file else ""
                 print(f"{title:22}{ours:10.1f}{theirs:9.1f}{theirs / ours:7.1f}x   {command}")
+
+
+def grid_accuracy(data: Path) -> None:
+    """Top-1 from a grid of a 12-megapixel picture's pixels, and from the mean of all of them."""
+    model, labels = edgescene.load(), Labels(data)
+    test, everyday = (
+        labels.everyday_labelled(places.pictures(data, "test")),
+        {*labels.everyday.values()},
+    )
+    grain, hits = np.random.default_rng(0).normal(0, 7, (3000, 4000, 3)).astype(np.int8), []
+    for file, label in test.items():
+        huge = cv2.resize(cv2.imread(str(file), cv2.IMREAD_COLOR_RGB), (4000, 3000))
+        huge = cv2.add(huge, grain, dtype=cv2.CV_8U)
+        whole = cv2.resize(huge, (2000, 1500), interpolation=cv2.INTER_AREA)
+        hits.append([best_of(model.classify(each), everyday) == label for each in (huge, whole)])
+    print("Top-1 from a grid {:.1%}, and from every pixel {:.1%}".format(*np.mean(hits, axis=0)))
 
 
 def files(data: Path) -> None:
