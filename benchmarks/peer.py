@@ -102,4 +102,4 @@ class Peer:
 
 
 def head(c: float = 0.01):
-    return make_pipeline(StandardScaler(), LogisticRegression(C=c, max_iter=1000))
+    return make_pipeline(StandardScaler(), LogisticRegression(alpha=1 / c, max_iter=1000))

@@ -48,7 +48,7 @@ rm -r /opt/edgescene /etc/edgescene /var/lib/edgescene
 userdel edgescene && groupdel edgescene
 install "/srv/new/device/install.sh /srv/*.whl"
 [[ ! -e /usr/bin/cc ]]
-soon logged "picamera2 does not load"
+soon logged "no camera found"
 
 step "a mistake in the settings is named, with the file to edit"
 echo 'fsp = 5' >/etc/edgescene/settings.toml
