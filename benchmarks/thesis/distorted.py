@@ -4,9 +4,7 @@ import argparse
 import time
 from pathlib import Path
 
-import cv2
-from threadpoolctl import threadpool_limits
-
+from benchmarks.command_line import use_one_thread
 from benchmarks.thesis import distorted_page
 from benchmarks.thesis.distorted_plan import Accuracies, Job, stages
 from benchmarks.thesis.distorted_trial import DistortedTrial
@@ -21,8 +19,7 @@ def main() -> None:
     parser.add_argument("--page", type=Path, default=Path("docs/thesis-distorted.md"))
     options = parser.parse_args()
 
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    use_one_thread()
     accuracies = Accuracies(options.results)
     for jobs in stages(accuracies):
         for job in jobs:

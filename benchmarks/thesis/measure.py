@@ -3,9 +3,7 @@
 import time
 from pathlib import Path
 
-import cv2
-from threadpoolctl import threadpool_limits
-
+from benchmarks.command_line import use_one_thread
 from benchmarks.thesis import results
 from benchmarks.thesis.plan import Question, Training
 from benchmarks.thesis.trial import Trial
@@ -13,8 +11,7 @@ from benchmarks.thesis.trial import Trial
 
 def measure(training: Training, questions: list[Question], folder: Path, file: Path) -> None:
     """Train once, and add each question's answer to the results."""
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    use_one_thread()
     started, trial = time.process_time(), Trial(training, folder)
     for question in questions:
         results.add(file, training, question, trial.answer(question))
